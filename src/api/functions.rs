@@ -1,0 +1,57 @@
+use super::{interfaces::COMPLETABLE, timeout};
+use crate::{
+    functions,
+    reactor::Instant,
+    runtime::{self, Coroutine, Scope, Target, Wait, errors, shutdown},
+    zend::{self, Array, Call, Handle, Result, Value},
+};
+
+pub fn register() {
+    zend::register_functions(functions! {
+        "Async\\spawn(callable $task, mixed ...$args): Async\\Coroutine" => |call| Coroutine::spawn(call.task(0)?),
+        "Async\\await(Async\\Completable $awaitable, ?Async\\Completable $cancellation = null): mixed" => await_one,
+        "Async\\suspend(): void" => |_| runtime::yield_turn(),
+        "Async\\protect(Closure $closure): mixed" => |call| {
+            let closure = call.closure(0)?;
+            runtime::protect(|| closure.call(&[]))
+        },
+        "Async\\delay(int $ms): void" => delay,
+        "Async\\sleep(int $ms): void" => delay,
+        "Async\\timeout(int $ms): Async\\Timeout" => timeout::create,
+        "Async\\current_coroutine(): Async\\Coroutine" => |_| match runtime::is_started() {
+            true => Coroutine::current(),
+            false => Err(errors::misuse("The current coroutine is not defined")),
+        },
+        "Async\\get_coroutines(): array" => |_| {
+            Ok(Coroutine::all().into_iter().filter(|coroutine| coroutine.state().is_some()).collect::<Array>())
+        },
+        "Async\\graceful_shutdown(?Async\\AsyncCancellation $cancellationError = null): void" => |call| {
+            shutdown::begin(call.cancellation(0)?, Some(&Coroutine::current()?).filter(|_| runtime::can_switch()));
+            Ok(())
+        },
+        "Async\\current_context(): Async\\Context" => |_| Ok(Scope::context(&Scope::current()?)),
+        "Async\\root_context(): Async\\Context" => |_| Ok(Scope::context(&Scope::global()?)),
+        "Async\\coroutine_context(): Async\\Context" => |_| Ok(Coroutine::context(&Coroutine::current()?)),
+    });
+}
+
+#[inline(always)]
+fn await_one(call: &Call) -> Result<Value> {
+    let coroutine = call.value(0).as_object().filter(|object| Handle::<Coroutine>::downcast(object).is_some());
+    let target = Target::of(coroutine.map_or_else(|| call.instance(0, COMPLETABLE.get()), Ok)?)?;
+    target.outcome(call.token(1, &COMPLETABLE)?.as_ref())
+}
+
+fn delay(call: &Call) -> Result<()> {
+    let span = call.milliseconds(0)?;
+    if span.is_zero() {
+        return runtime::yield_turn();
+    }
+    if !runtime::can_switch() || runtime::request::has_ended() {
+        std::thread::sleep(span);
+        return Ok(());
+    }
+    let wait = Wait::new()?;
+    wait.until(Some(Instant::now() + span));
+    wait.park().map(drop)
+}

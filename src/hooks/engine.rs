@@ -1,0 +1,49 @@
+//! The places in the engine where a switch is impossible, and the end of the main script.
+
+use crate::{
+    runtime::{self, request},
+    zend::{
+        Handler,
+        entry_points::{self, Listener},
+        output,
+        patch::Original,
+        sys,
+    },
+};
+
+pub struct Runtime;
+
+impl Listener for Runtime {
+    #[inline(always)]
+    fn without_switching<R>(activity: &'static str, section: impl FnOnce() -> R) -> R {
+        runtime::without_switching(activity, section)
+    }
+
+    fn script_starts() {
+        output::share_current_buffers_once();
+    }
+
+    fn script_ended(from_file: bool) {
+        request::script_ended(from_file);
+    }
+
+    fn mutes_warnings() -> bool {
+        runtime::is_started() && runtime::is_interrupted()
+    }
+
+    fn before_forced_close() {
+        request::before_forced_close();
+    }
+}
+
+static SIGNAL_DISPATCH: Original<Handler> = Original::new();
+
+pub fn install() {
+    entry_points::install::<Runtime>();
+    SIGNAL_DISPATCH.replace_function("pcntl_signal_dispatch", signal_dispatch);
+}
+
+unsafe extern "C" fn signal_dispatch(frame: *mut sys::zend_execute_data, result: *mut sys::zval) {
+    // SAFETY: the original gets the engine's own arguments.
+    runtime::without_switching("running a signal handler", || unsafe { SIGNAL_DISPATCH.get()(frame, result) });
+}

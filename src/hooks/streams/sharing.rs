@@ -1,0 +1,188 @@
+//! What coroutines that share a stream must know of each other, and closing it under them.
+//!
+//! A call that waits pins its streams. `fclose()` on a pinned stream wakes the waiters and leaves the memory in
+//! place; any other way of freeing it first lets them leave.
+
+use std::{
+    cell::{Cell, RefCell},
+    mem,
+    os::fd::RawFd,
+};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::{
+    reactor::Instant,
+    runtime::{self, Awaited, Coroutine, Lock, Queue, Wait},
+    zend::{Frame, Handle, PhpThread, Result, Shared, Slot, stream::Stream},
+};
+
+const CLOSED: u32 = 1;
+
+#[derive(Default)]
+pub struct Sharing {
+    pins: Cell<u32>,
+    /// Of those, the calls that wait inside PHP's own operation, and so still need the stream's inner data.
+    inner_pins: Cell<u32>,
+    closing: Queue,
+    is_closed: Cell<bool>,
+    pub reader: Slot<Option<Handle<Coroutine>>>,
+    /// Writers queue here, and so do acceptors: a stream has only one of the two.
+    pub turn: Lock,
+    /// Coroutines go by their serial numbers here; 0 is none.
+    pub last_writer: Cell<u64>,
+    /// This one gave up on a reply that may still come. Nobody else may take it for their own.
+    pub reply_owner: Cell<u64>,
+    /// PHP retries the rest of a short write, which here has already failed: where that rest is, and its length.
+    pub failed_rest: Cell<(usize, usize)>,
+    pub is_watched: Cell<bool>,
+    pub is_tcp: Cell<Option<bool>>,
+    pub has_own_timeout: Cell<bool>,
+}
+
+static STREAMS: PhpThread<RefCell<FxHashMap<Stream, Shared<Sharing>>>> =
+    PhpThread::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
+
+pub fn reset() {
+    drop(STREAMS.take());
+}
+
+pub fn forget() {
+    STREAMS.take().into_values().for_each(mem::forget);
+}
+
+#[inline]
+fn find(stream: Stream) -> Option<Shared<Sharing>> {
+    STREAMS.borrow().get(&stream).cloned()
+}
+
+#[inline]
+pub fn of(stream: Stream) -> Shared<Sharing> {
+    find(stream).unwrap_or_else(|| {
+        let sharing = Shared::new(Sharing::default());
+        STREAMS.borrow_mut().insert(stream, sharing.clone());
+        sharing
+    })
+}
+
+pub fn is_closed_to_caller(stream: Stream) -> bool {
+    find(stream).is_some_and(|sharing| sharing.is_closed_to_caller())
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Woken {
+    Ready,
+    TimedOut,
+    /// The stream's inner data may be gone.
+    Closed,
+}
+
+/// Another stream of the waiting call, such as the source of `stream_copy_to_stream()`.
+struct Bystander(Stream, Shared<Sharing>);
+
+impl Drop for Bystander {
+    fn drop(&mut self) {
+        self.1.pins.update(|pins| pins - 1);
+        // We do not see every kind of stream being freed, so nothing may be left behind for one.
+        if self.1.pins.get() == 0 && !self.1.is_closed.get() && !super::is_patched(self.0) {
+            drop(STREAMS.borrow_mut().remove(&self.0));
+        }
+    }
+}
+
+impl Sharing {
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.get()
+    }
+
+    #[inline]
+    pub fn is_closed_to_caller(&self) -> bool {
+        self.is_closed.get() || (self.reply_owner.get() != 0 && self.reply_owner.get() != runtime::current_serial())
+    }
+
+    /// Runs `park` with the running call's streams pinned. It returns the tag that fired.
+    #[inline]
+    pub fn wait(&self, stream: Stream, park: impl FnOnce(&Wait) -> Result<u32>) -> Result<Woken> {
+        let (wait, frame) = (Wait::new()?, Frame::current());
+        let mut others =
+            frame.iter().flat_map(Frame::arguments).filter_map(Stream::from_value).filter(|&other| other != stream);
+        let bystander = others.next().map(|other| Bystander(other, of(other)));
+        let pinned = || [self].into_iter().chain(bystander.as_ref().map(|bystander| &*bystander.1));
+        for sharing in pinned() {
+            sharing.pins.update(|pins| pins + 1);
+            wait.on_queue(&sharing.closing, Awaited::Hidden, CLOSED);
+        }
+        let tag = park(&wait);
+        self.pins.update(|pins| pins - 1);
+        Ok(match tag? {
+            _ if pinned().any(Self::is_closed) => Woken::Closed,
+            Wait::DEADLINE => Woken::TimedOut,
+            _ => Woken::Ready,
+        })
+    }
+
+    /// Takes `self.turn`, behind those who asked earlier. The caller releases it, if the result is `Ready`.
+    pub fn take_turn(&self, stream: Stream, fd: RawFd, deadline: impl FnOnce() -> Option<Instant>) -> Result<Woken> {
+        if self.turn.try_acquire() {
+            return Ok(Woken::Ready);
+        }
+        let mut is_granted = false;
+        let woken = self.wait(stream, |wait| {
+            let ticket = self.turn.enqueue(wait, Awaited::Turn(fd), 0);
+            wait.until(deadline());
+            let tag = wait.park();
+            is_granted = wait.has_fired(ticket);
+            tag
+        });
+        if is_granted && !matches!(woken, Ok(Woken::Ready)) {
+            self.turn.release();
+        }
+        woken
+    }
+
+    fn evict_waiters(&self) {
+        self.is_closed.set(true);
+        self.closing.wake_all();
+    }
+}
+
+/// A wait from inside PHP's own operation on `stream`.
+pub fn wait_inside_operation(
+    stream: Stream,
+    deadline: Option<Instant>,
+    arm: impl FnOnce(&Wait) -> Result<()>,
+) -> Result<Woken> {
+    let sharing = of(stream);
+    if sharing.is_closed() {
+        return Ok(Woken::Closed);
+    }
+    sharing.inner_pins.update(|pins| pins + 1);
+    let woken = sharing.wait(stream, |wait| {
+        arm(wait)?;
+        wait.until(deadline);
+        wait.park()
+    });
+    sharing.inner_pins.update(|pins| pins - 1);
+    woken
+}
+
+/// `fclose()` for a stream that a waiting call uses. Returns false for any other.
+pub fn close_if_in_use(stream: Stream) -> bool {
+    let Some(sharing) = find(stream).filter(|sharing| sharing.pins.get() > 0) else { return false };
+    sharing.evict_waiters();
+    let close_now = sharing.inner_pins.get() == 0;
+    if close_now {
+        drop(STREAMS.borrow_mut().remove(&stream));
+    }
+    stream.retire(close_now);
+    true
+}
+
+/// The stream is being closed, and its memory goes when this returns.
+pub fn before_free(stream: Stream, fd: Option<RawFd>) {
+    fd.inspect(|&fd| runtime::closing_descriptor(fd));
+    let Some(sharing) = find(stream) else { return };
+    sharing.evict_waiters();
+    while sharing.pins.get() > 0 && runtime::yield_regardless() {}
+    drop(STREAMS.borrow_mut().remove(&stream));
+}

@@ -1,0 +1,98 @@
+//! The module entry: what happens when PHP starts, and around each request.
+
+use std::cell::Cell;
+
+use anyhow::ensure;
+use ext_php_rs::{
+    flags::IniEntryPermission,
+    info_table_end, info_table_row, info_table_start,
+    prelude::*,
+    zend::{IniEntryDef, IniEntryDefs, ModuleEntry},
+};
+
+use crate::{
+    api, hooks,
+    runtime::request,
+    zend::{PhpThread, contain, entry_points, sys, third_root},
+};
+
+static SETTINGS: IniEntryDefs<3> = IniEntryDefs::new([
+    IniEntryDef::new(c"async.debug_deadlock", c"1", IniEntryPermission::All),
+    IniEntryDef::new(c"async.shutdown_timeout", c"30", IniEntryPermission::All),
+    IniEntryDef::end(),
+]);
+
+static HAS_SERVED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
+
+#[php_module]
+pub fn describe(module: ModuleBuilder) -> ModuleBuilder {
+    module
+        .startup_function(start_module)
+        .shutdown_function(stop_module)
+        .request_startup_function(begin_request)
+        .request_shutdown_function(end_request)
+        .post_deactivate_function(forget_request)
+        .info_function(print_info)
+}
+
+fn register(kind: i32, number: i32) -> anyhow::Result<()> {
+    ensure!(kind == sys::MODULE_PERSISTENT as i32, "dl() cannot load it; add extension=true_async.so to php.ini");
+    IniEntryDef::register(SETTINGS.as_slice(), number);
+    request::register(request::Callbacks { first_start: hooks::install_on_first_use, reset: hooks::reset });
+    api::register();
+    hooks::register(number);
+    Ok(())
+}
+
+extern "C" fn start_module(kind: i32, number: i32) -> i32 {
+    match contain(|| register(kind, number)) {
+        Ok(()) => sys::SUCCESS,
+        Err(error) => {
+            eprintln!("true_async: {error}");
+            sys::FAILURE
+        }
+    }
+}
+
+extern "C" fn stop_module(_: i32, _: i32) -> i32 {
+    contain(entry_points::uninstall);
+    HAS_SERVED.set(false);
+    sys::SUCCESS
+}
+
+extern "C" fn begin_request(_: i32, _: i32) -> i32 {
+    contain(|| {
+        // Only now has every other extension registered its functions and set its own hooks.
+        if !HAS_SERVED.replace(true) {
+            third_root::mend_to_string();
+            hooks::install();
+        }
+        request::begin();
+    });
+    sys::SUCCESS
+}
+
+extern "C" fn end_request(_: i32, _: i32) -> i32 {
+    contain(request::end);
+    sys::SUCCESS
+}
+
+extern "C" fn forget_request() -> i32 {
+    contain(|| {
+        hooks::forget();
+        request::forget();
+    });
+    sys::SUCCESS
+}
+
+extern "C" fn print_info(module: *mut ModuleEntry) {
+    contain(|| {
+        info_table_start!();
+        info_table_row!("TrueAsync API", "enabled");
+        info_table_row!("Version", env!("CARGO_PKG_VERSION"));
+        info_table_row!("Reactor", "epoll");
+        info_table_end!();
+        // SAFETY: the engine passes our own module entry.
+        unsafe { sys::display_ini_entries(module.cast()) };
+    });
+}

@@ -1,0 +1,69 @@
+use crate::{
+    native_class,
+    zend::{Array, ArrayKey, Collector, Handle, Native, Slot, Value},
+};
+
+/// Values by string or object key, with an optional parent to fall back on.
+#[derive(Default)]
+pub struct Context {
+    /// Object keys stand here as their ids.
+    values: Slot<Array>,
+    /// Keeps those objects, and so their ids, alive.
+    object_keys: Slot<Array>,
+    parent: Slot<Option<Handle<Context>>>,
+}
+
+impl Native for Context {
+    native_class!();
+
+    fn trace(&self, collector: &mut Collector) {
+        collector.visit(&self.values).visit(&self.object_keys).visit(&self.parent);
+    }
+}
+
+impl Drop for Context {
+    /// A loop, because a long chain of parents would overflow the stack.
+    fn drop(&mut self) {
+        let mut next = self.parent.take();
+        while let Some(parent) = next.filter(|parent| parent.as_object().reference_count() == 1) {
+            next = parent.parent.take();
+        }
+    }
+}
+
+impl Context {
+    pub fn create(parent: Option<Handle<Self>>) -> Handle<Self> {
+        Handle::new(Self { values: Slot::default(), object_keys: Slot::default(), parent: Slot::new(parent) })
+    }
+
+    /// `None` unless the value is a string or an object.
+    pub fn key(value: &Value) -> Option<ArrayKey> {
+        let by_id = value.as_object().map(|object| ArrayKey::Index(object.id().into()));
+        by_id.or_else(|| value.as_text().cloned().map(ArrayKey::Name))
+    }
+
+    pub fn find_local(&self, key: &ArrayKey) -> Option<Value> {
+        self.values.with(|values| values.get(key).cloned())
+    }
+
+    pub fn find(&self, key: &ArrayKey) -> Option<Value> {
+        self.find_local(key).or_else(|| {
+            std::iter::successors(self.parent.get(), |context| context.parent.get())
+                .find_map(|context| context.find_local(key))
+        })
+    }
+
+    /// `key_value` is what `key` was made from.
+    pub fn set(&self, key: &ArrayKey, key_value: &Value, value: Value) {
+        // Holding the old value puts off its destructor until both arrays are back in place.
+        let replaced = self.find_local(key);
+        self.values.with(|values| values.insert(key, value));
+        if let (ArrayKey::Index(_), None) = (key, &replaced) {
+            self.object_keys.with(|keys| keys.insert(key, key_value.clone()));
+        }
+    }
+
+    pub fn unset(&self, key: &ArrayKey) {
+        drop((self.values.with(|values| values.remove(key)), self.object_keys.with(|keys| keys.remove(key))));
+    }
+}

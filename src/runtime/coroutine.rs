@@ -1,0 +1,321 @@
+//! A coroutine's data, its creation and its cancellation. `lifecycle` runs it.
+
+use std::{cell::Cell, mem, time::SystemTime};
+
+use super::{
+    Awaitable, Awaited, Completion, Context, RT, Scope, Wait, current_task, errors, gate, lifecycle, request, sched,
+    switch, worker::WorkerRef,
+};
+use crate::{
+    native_class,
+    reactor::Instant,
+    sched::{State, TaskId},
+    zend::{
+        Array, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace, Value,
+        WeakHandle, exception, state::Inheritance,
+    },
+};
+
+/// What a coroutine does.
+#[derive(Default)]
+pub enum Body {
+    #[default]
+    Nothing,
+    Call(Callable, Option<Array>),
+    /// A job of ours on the given object. It runs even if it was cancelled before its start.
+    Helper(fn(&Object) -> Result<Value>, Object),
+}
+
+/// Why a coroutine is cancelled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// A call of `cancel()` or `dispose()`. A coroutine that cancels itself is not interrupted.
+    Request,
+    /// An error, a dropped scope or a shutdown.
+    Event,
+    /// A deadlock or the shutdown timeout, which break `protect()`.
+    Force,
+}
+
+/// What most coroutines never need.
+#[derive(Default)]
+pub(super) struct Extras {
+    pub cancellation: Option<Object>,
+    pub context: Option<Handle<Context>>,
+    pub finally: Vec<Callable>,
+    pub stand_in: Option<Object>,
+}
+
+#[derive(Default)]
+pub struct Coroutine {
+    pub completion: Completion,
+    pub(super) task: Cell<Option<TaskId>>,
+    pub(super) worker: Cell<Option<WorkerRef>>,
+    pub(super) body: Slot<Body>,
+    pub(super) inheritance: Slot<Inheritance>,
+    pub(super) extras: Slot<Option<Box<Extras>>>,
+    pub spawned_at: Location,
+    pub(super) started: Cell<bool>,
+    /// Its body has returned, and it is only cleaning up.
+    pub(super) ending: Cell<bool>,
+    cancel_requested: Cell<bool>,
+    pub(super) cancelled_itself: Cell<bool>,
+    /// It outlasted the shutdown timeout: every further wait unwinds it.
+    doomed: Cell<bool>,
+}
+
+impl Native for Coroutine {
+    const HAS_DESTRUCTOR: bool = true;
+
+    native_class!();
+
+    fn trace(&self, collector: &mut Collector) {
+        collector.visit(&self.completion).visit(&self.extras);
+    }
+
+    fn destruct(this: &Handle<Self>) -> Result<()> {
+        lifecycle::report_if_unread(this)
+    }
+}
+
+impl Trace for Extras {
+    fn trace(&self, collector: &mut Collector) {
+        collector.visit(&self.cancellation).visit(&self.context).visit(&self.finally).visit(&self.stand_in);
+    }
+}
+
+impl Awaitable for Coroutine {
+    #[inline(always)]
+    fn completion(&self) -> &Completion {
+        &self.completion
+    }
+}
+
+impl Coroutine {
+    #[inline(always)]
+    pub(super) fn of(task: TaskId) -> Handle<Self> {
+        // SAFETY: rule 1.
+        unsafe { WeakHandle::from_address(sched(|sched| sched.owner(task))).upgrade() }
+    }
+
+    pub fn current() -> Result<Handle<Self>> {
+        current_task().map(Self::of)
+    }
+
+    /// Every unfinished coroutine, oldest first.
+    pub fn all() -> Vec<Handle<Self>> {
+        let mut tasks = sched(|sched| sched.tasks());
+        tasks.retain(|&task| sched(|sched| sched.state(task)) != State::Dormant);
+        tasks.into_iter().map(Self::of).collect()
+    }
+
+    /// Queues `body` in the current coroutine's scope.
+    #[inline(always)]
+    pub fn spawn(body: Body) -> Result<Handle<Self>> {
+        let spawner = current_task()?;
+        let (coroutine, task) = Self::create(body)?;
+        sched(|sched| {
+            if let Some(scope) = sched.scope_of(spawner).or_else(|| sched.scope_of(RT.main.get()?)) {
+                sched.join_scope(task, scope);
+            }
+            sched.wake(task);
+        });
+        Ok(coroutine)
+    }
+
+    /// A helper that starts when a source that `arm` adds fires. Until then it keeps nothing alive.
+    pub fn dormant(body: Body, arm: impl FnOnce(&Wait) -> Result<()>) -> Result<Handle<Self>> {
+        current_task()?;
+        let (coroutine, task) = Self::create(body)?;
+        let wait = Wait::of(task);
+        let armed = arm(&wait);
+        wait.leave_to_dormant_task();
+        armed.inspect_err(|_| coroutine.dismiss()).map(|()| coroutine)
+    }
+
+    /// Withdraws a helper that is still dormant.
+    pub fn dismiss(&self) {
+        if let Some(task) = self.task.get().filter(|&task| sched(|sched| sched.state(task)) == State::Dormant) {
+            drop(lifecycle::remove(task));
+            self.body.set(Body::Nothing);
+        }
+    }
+
+    /// A dormant coroutine in no scope. The runtime must have started.
+    #[inline(always)]
+    pub(super) fn create(body: Body) -> Result<(Handle<Self>, TaskId)> {
+        let doomed = request::admit_coroutine()?;
+        let inheritance = Slot::new(Inheritance::capture());
+        let coroutine = Self::register(Self {
+            body: Slot::new(body),
+            inheritance,
+            spawned_at: Location::here(),
+            ..Self::default()
+        });
+        let task = sched(|sched| sched.create(coroutine.downgrade().address()));
+        coroutine.task.set(Some(task));
+        if doomed {
+            coroutine.doom();
+        }
+        Ok((coroutine, task))
+    }
+
+    /// Makes the object, with the runtime's reference (rule 1). That reference also means that it is no garbage.
+    #[inline(always)]
+    pub(super) fn register(data: Self) -> Handle<Self> {
+        let coroutine = Handle::new(data);
+        coroutine.as_object().set_destructible(false);
+        coroutine.as_object().set_collectable(false);
+        mem::forget(coroutine.clone());
+        coroutine
+    }
+
+    /// A finished coroutine that only holds an error, and reports it unless somebody reads it.
+    pub(super) fn holding(error: Object) -> Handle<Self> {
+        let holder = Handle::new(Self::default());
+        holder.completion.settle(Err(error));
+        request::note_failure();
+        holder
+    }
+
+    pub(super) fn with_extras<R>(&self, work: impl FnOnce(&mut Extras) -> R) -> R {
+        self.extras.with(|extras| work(extras.get_or_insert_default()))
+    }
+
+    pub fn cancel(&self, reason: &Object, cause: Cause) {
+        let Some(task) = self.task.get().filter(|_| cause == Cause::Force || !self.ending.get()) else { return };
+        self.cancel_requested.set(true);
+        let by_itself = cause == Cause::Request && RT.current.get() == Some(task) && gate::can_switch();
+        let has_reason = self.cancelled_itself.get() || sched(|sched| sched.is_cancel_pending(task));
+        let replaced = (cause == Cause::Force || !has_reason)
+            .then(|| self.with_extras(|extras| extras.cancellation.replace(reason.clone())));
+        if by_itself {
+            self.cancelled_itself.set(true);
+        } else {
+            sched(|sched| sched.cancel(task, cause == Cause::Force));
+        }
+        drop(replaced);
+    }
+
+    /// Makes a cancellation that was just delivered pending again.
+    pub(super) fn defer_cancellation(&self, reason: Object) {
+        self.cancel(&reason, Cause::Event);
+    }
+
+    /// Unwinds it past every `catch`.
+    pub(super) fn doom(&self) {
+        self.cancel(&exception::graceful_exit(), Cause::Force);
+        self.doomed.set(true);
+    }
+
+    /// Lets the main script wait again after its own end.
+    pub(super) fn pardon(&self) {
+        self.doomed.set(false);
+        self.task.get().inspect(|&task| sched(|sched| sched.clear_cancel(task)));
+    }
+
+    /// Fails with the cancellation that is due.
+    #[cold]
+    pub(super) fn deliver_cancellation(&self) -> Result<()> {
+        // Thrown over an error that is on its way out, a cancellation would bury it.
+        let is_unwinding = exception::is_pending() && !self.doomed.get();
+        if !self.task.get().is_some_and(|task| !is_unwinding && sched(|sched| sched.take_cancel(task))) {
+            return Ok(());
+        }
+        let reason = self.cancellation();
+        if self.doomed.get() {
+            self.cancel(&exception::unwind_exit(), Cause::Force);
+        }
+        Err(reason)
+    }
+
+    pub(super) fn cancellation(&self) -> Object {
+        self.with_extras(|extras| extras.cancellation.clone())
+            .unwrap_or_else(|| errors::cancellation("Coroutine cancelled"))
+    }
+
+    pub(super) fn shielded<R>(&self, section: impl FnOnce() -> R) -> R {
+        self.task.get().inspect(|&task| sched(|sched| sched.raise_shield(task)));
+        let result = section();
+        self.task.get().inspect(|&task| sched(|sched| sched.lower_shield(task)));
+        result
+    }
+
+    pub fn prioritize(&self) {
+        self.task.get().inspect(|&task| sched(|sched| sched.prioritize(task)));
+    }
+
+    /// Runs `callback` when the coroutine ends, or now if it has.
+    pub fn finally(this: &Handle<Self>, callback: Callable) -> Result<()> {
+        if this.completion.is_settled() {
+            return callback.call(&[this.clone().into()]).map(drop);
+        }
+        this.with_extras(|extras| extras.finally.push(callback));
+        Ok(())
+    }
+
+    pub fn context(this: &Handle<Self>) -> Handle<Context> {
+        this.as_object().set_collectable(true);
+        this.with_extras(|extras| extras.context.clone()).unwrap_or_else(|| {
+            let context = Context::create(None);
+            this.with_extras(|extras| extras.context.insert(context).clone())
+        })
+    }
+
+    /// A Fiber that never runs, for code that wants one only as a key.
+    pub fn stand_in_fiber(&self) -> Result<Object> {
+        let existing = self.with_extras(|extras| extras.stand_in.clone());
+        let fiber = existing.map_or_else(|| Class::fiber().instantiate(), Ok)?;
+        Ok(self.with_extras(|extras| extras.stand_in.get_or_insert_with(|| fiber.clone()).clone()))
+    }
+
+    pub fn scope(&self) -> Option<Handle<Scope>> {
+        self.task.get().and_then(|task| sched(|sched| sched.scope_of(task))).map(Scope::of)
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.started.get()
+    }
+
+    pub fn is_cancel_requested(&self) -> bool {
+        self.cancel_requested.get()
+    }
+
+    /// `None` once it has finished.
+    pub fn state(&self) -> Option<State> {
+        self.task.get().filter(|_| !self.completion.is_settled()).map(|task| sched(|sched| sched.state(task)))
+    }
+
+    /// Its innermost frame, if it has started and not ended.
+    pub fn frame(&self) -> Option<Frame> {
+        match self.task.get()? {
+            task if Some(task) == RT.current.get() => Frame::current(),
+            task if Some(task) == RT.main.get() => switch::main_frame(),
+            _ => self.worker.get()?.frame(),
+        }
+    }
+
+    /// Where it is waiting.
+    pub fn suspended_at(&self) -> Location {
+        Location::of(self.frame().filter(|_| self.task.get() != RT.current.get()))
+    }
+
+    pub fn innermost_place(&self) -> Location {
+        Location::of(self.frame())
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.task.get().is_some() && self.task.get() == RT.main.get()
+    }
+
+    /// Each source that it waits for: the kind, the target, and the deadline in Unix seconds.
+    pub fn awaiting(&self) -> Vec<(String, Value, Option<f64>)> {
+        let tickets = self.task.get().map(|task| sched(|sched| sched.awaited_by(task))).unwrap_or_default();
+        let (now, since_epoch) = (Instant::now(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
+        let describe = |(ticket, deadline): (_, Option<Instant>)| {
+            let (kind, target) = Awaited::describe(sched(|sched| sched.label(ticket)))?;
+            Some((kind, target, deadline.map(|deadline| (since_epoch + deadline.since(now)).as_secs_f64())))
+        };
+        tickets.into_iter().filter_map(describe).collect()
+    }
+}

@@ -1,0 +1,47 @@
+//! What happens when coroutines remain and nothing can ever wake them.
+
+use std::fmt::Write;
+
+use super::{Cause, Coroutine, errors, request, shutdown};
+use crate::zend::{Handle, engine, output};
+
+/// A report longer than this would hide its own beginning.
+const MOST_LISTED: usize = 200;
+
+pub(super) fn resolve() {
+    let stuck = request::unfinished_coroutines();
+    if shutdown::note_deadlock() {
+        if engine::is_enabled("async.debug_deadlock") {
+            output::diagnose(&report(&stuck));
+        }
+        let message = format!("Deadlock detected: no active coroutines, {} coroutines in waiting", stuck.len());
+        shutdown::record(errors::new(&errors::DEADLOCK, message));
+    }
+    let reason = errors::cancellation("Deadlock detected");
+    stuck.iter().for_each(|coroutine| coroutine.cancel(&reason, Cause::Force));
+}
+
+fn report(stuck: &[Handle<Coroutine>]) -> String {
+    let mut text = String::from("Deadlock: every coroutine is waiting, and no timer or I/O can wake one.");
+    for coroutine in stuck.iter().take(MOST_LISTED) {
+        let sources = coroutine.awaiting().into_iter().map(|(kind, target, _)| match target.as_object() {
+            Some(object) => format!("{kind} #{}", object.id()),
+            None => kind,
+        });
+        let sources = sources.collect::<Vec<_>>().join(" or ");
+        _ = write!(text, "\n  {} waits at {} for {sources}", coroutine_name(coroutine), coroutine.innermost_place());
+    }
+    if stuck.len() > MOST_LISTED {
+        _ = write!(text, "\n  ... and {} more", stuck.len() - MOST_LISTED);
+    }
+    text
+}
+
+pub(super) fn coroutine_name(coroutine: &Handle<Coroutine>) -> String {
+    let id = coroutine.as_object().id();
+    if coroutine.is_main() {
+        format!("the main script (#{id})")
+    } else {
+        format!("coroutine #{id}, spawned at {},", coroutine.spawned_at)
+    }
+}

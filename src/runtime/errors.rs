@@ -1,0 +1,74 @@
+//! The exception classes, which `api` registers, and the errors that the runtime itself raises.
+
+use std::io;
+
+use crate::zend::{Array, ClassSlot, Object, Value, exception};
+
+pub static CANCELLATION: ClassSlot = ClassSlot::new();
+pub static ASYNC_CANCELLATION: ClassSlot = ClassSlot::new();
+pub static OPERATION_CANCELED: ClassSlot = ClassSlot::new();
+pub static DEADLOCK: ClassSlot = ClassSlot::new();
+pub static ASYNC: ClassSlot = ClassSlot::new();
+pub static CONTEXT: ClassSlot = ClassSlot::new();
+pub static CHANNEL: ClassSlot = ClassSlot::new();
+pub static POOL: ClassSlot = ClassSlot::new();
+pub static SERVICE_UNAVAILABLE: ClassSlot = ClassSlot::new();
+pub static INPUT_OUTPUT: ClassSlot = ClassSlot::new();
+pub static DNS: ClassSlot = ClassSlot::new();
+pub static TIMEOUT: ClassSlot = ClassSlot::new();
+pub static POLL: ClassSlot = ClassSlot::new();
+pub static COMPOSITE: ClassSlot = ClassSlot::new();
+
+#[cold]
+pub fn new(class: &ClassSlot, message: impl Into<Value>) -> Object {
+    exception::new(class.get(), message)
+}
+
+/// An `AsyncException`: the call cannot be done as asked.
+#[cold]
+pub fn misuse(message: impl Into<Value>) -> Object {
+    new(&ASYNC, message)
+}
+
+pub fn cancellation(message: &str) -> Object {
+    new(&ASYNC_CANCELLATION, message)
+}
+
+pub fn is_cancellation(exception: &Object) -> bool {
+    exception.is_a(CANCELLATION.get())
+}
+
+/// Whether ending with it is a failure. A token that fired unheeded is one; other cancellations are not.
+pub fn is_error(exception: &Object) -> bool {
+    !is_cancellation(exception) || exception.is_a(OPERATION_CANCELED.get())
+}
+
+pub fn operation_canceled(cause: Option<Object>) -> Object {
+    exception::chain(new(&OPERATION_CANCELED, "Operation has been cancelled"), cause)
+}
+
+pub fn timed_out(ms: i64) -> Object {
+    new(&TIMEOUT, format!("Timeout occurred after {ms} milliseconds"))
+}
+
+pub fn composite(errors: Array) -> Object {
+    let first = errors.iter().find_map(|(_, error)| error.as_object().map(describe)).unwrap_or_default();
+    let composite = new(&COMPOSITE, format!("{} error(s), starting with {first}", errors.len()));
+    composite.set_property(COMPOSITE.get(), "exceptions", errors);
+    composite
+}
+
+/// "Class: message".
+pub fn describe(exception: &Object) -> String {
+    format!("{}: {}", exception.class().name(), exception::message_of(exception))
+}
+
+pub fn poller_failed(error: &io::Error) -> Object {
+    let limit = match error.raw_os_error() {
+        Some(libc::EMFILE) => "; raise the limit on open files (ulimit -n)",
+        Some(libc::ENFILE) => "; raise the sysctl fs.file-max",
+        Some(libc::ENOSPC) => "; raise the sysctl fs.epoll.max_user_watches",
+        _ => "",
+    };
+    new(&POLL, format!("Cannot wait for a descriptor: {error}{limit}"))
+}

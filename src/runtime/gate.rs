@@ -1,0 +1,61 @@
+//! Whether the code that is running may be suspended.
+
+use std::cell::Cell;
+
+use super::{RT, errors, request, sched};
+use crate::zend::{Frame, Object, PhpThread, engine, exception, output};
+
+static DEPTH: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
+static ACTIVITY: PhpThread<Cell<&str>> = PhpThread::new(Cell::new(""));
+
+/// Runs `section` with switching off: I/O and sleeps block, and waits for other coroutines throw.
+#[inline(always)]
+pub fn without_switching<R>(activity: &'static str, section: impl FnOnce() -> R) -> R {
+    DEPTH.set(DEPTH.get() + 1);
+    let outer = ACTIVITY.replace(activity);
+    let result = section();
+    ACTIVITY.set(outer);
+    DEPTH.set(DEPTH.get().saturating_sub(1));
+    result
+}
+
+/// After a fatal error, which skips the end of every section.
+pub(super) fn reopen() {
+    DEPTH.set(0);
+}
+
+#[inline(always)]
+pub fn can_switch() -> bool {
+    DEPTH.get() == 0 && !engine::forbids_switching()
+}
+
+/// Whether a built-in call should wait politely. A script that is alone keeps PHP's own blocking code.
+#[inline(always)]
+pub fn would_block_others() -> bool {
+    RT.current.get().is_some_and(|task| sched(|sched| sched.has_company(task)))
+        && can_switch()
+        && !request::is_wrecked()
+}
+
+/// Whether the built-in call that is running has already been cancelled or refused. It then fails each further
+/// wait at once, and its warnings are dropped.
+#[inline(always)]
+pub fn is_interrupted() -> bool {
+    #[cold]
+    fn is_ours(exception: &Object) -> bool {
+        let classes = [&errors::CANCELLATION, &errors::INPUT_OUTPUT, &errors::POLL, &errors::DNS];
+        Frame::current().is_some_and(Frame::is_internal)
+            && (exception::is_exit(exception) || classes.iter().any(|class| exception.is_a(class.get())))
+    }
+    exception::is_pending() && exception::pending().is_some_and(|exception| is_ours(&exception))
+}
+
+#[cold]
+pub(super) fn refusal() -> Object {
+    let activity = match DEPTH.get() {
+        0 if output::is_handler_running() => "running an output handler",
+        0 => "compiling code or logging an error",
+        _ => ACTIVITY.get(),
+    };
+    errors::misuse(format!("Cannot wait for another coroutine while PHP is {activity}: no switch is possible there"))
+}

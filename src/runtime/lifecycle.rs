@@ -1,0 +1,194 @@
+//! Running one coroutine from start to end, and deciding who gets its error.
+
+use super::{Body, Coroutine, RT, Scope, errors, gate, request, sched, shutdown};
+use crate::{
+    sched::TaskId,
+    zend::{Array, Callable, Handle, Object, Result, Value, WeakHandle, exception, state},
+};
+
+/// Runs a task that has not started, on the current stack, to its end.
+#[inline(always)]
+pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
+    coroutine.inheritance.take().install();
+    let body = coroutine.body.take();
+    let outcome = match &body {
+        Body::Call(..) if sched(|sched| sched.take_cancel(task)) => Err(coroutine.cancellation()),
+        Body::Call(callable, arguments) => {
+            coroutine.started.set(true);
+            callable.apply(arguments.as_ref())
+        }
+        Body::Helper(job, subject) => {
+            coroutine.started.set(true);
+            sched(|sched| sched.end_dormant_wait(task));
+            job(subject)
+        }
+        Body::Nothing => Ok(Value::NULL),
+    };
+    let outcome = begin_ending(task, coroutine, outcome);
+    drop(body);
+    state::flush_own_output();
+    settle(coroutine, after_destructors(outcome));
+    let_go(task, coroutine);
+    state::release_own_state();
+    fail_on_destructor_error();
+}
+
+/// Ends a task that could get no stack. The caller has switching off.
+pub(super) fn fail_unstarted(task: TaskId, error: Object) {
+    let coroutine = Coroutine::of(task);
+    let outcome = match sched(|sched| sched.is_cancel_due(task)) {
+        true if matches!(coroutine.body.take(), Body::Call(..)) => Err(coroutine.cancellation()),
+        _ => Err(error),
+    };
+    let outcome = begin_ending(task, &coroutine, outcome);
+    coroutine.body.set(Body::Nothing);
+    settle(&coroutine, after_destructors(outcome));
+    let_go(task, &coroutine);
+    drop(coroutine);
+    retire(task, || ());
+}
+
+/// Fixes the outcome: from here on, only force can cancel the coroutine.
+#[inline(always)]
+pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<Value>) -> Result<Value> {
+    coroutine.ending.set(true);
+    if coroutine.is_cancel_requested() {
+        sched(|sched| sched.clear_cancel(task));
+        if outcome.is_ok() && coroutine.cancelled_itself.get() {
+            return Err(coroutine.cancellation());
+        }
+    }
+    outcome.map_err(shutdown::absorb_exit)
+}
+
+/// Adds what a destructor or an output handler threw while the coroutine let go of its things.
+#[inline(always)]
+fn after_destructors(outcome: Result<Value>) -> Result<Value> {
+    match exception::check().map_err(shutdown::absorb_exit) {
+        Ok(()) => outcome,
+        Err(late) if !errors::is_error(&late) && outcome.is_err() => outcome,
+        Err(late) => Err(exception::chain(late, outcome.err())),
+    }
+}
+
+#[inline(always)]
+fn fail_on_destructor_error() {
+    if let Err(error) = exception::check() {
+        shutdown::escalate(error);
+    }
+}
+
+#[inline(always)]
+pub(super) fn settle(coroutine: &Handle<Coroutine>, outcome: Result<Value>) {
+    let has_extras = coroutine.extras.with(|extras| extras.is_some());
+    if has_extras || outcome.as_ref().map_or(true, Value::is_collectable) {
+        coroutine.as_object().set_collectable(true);
+    }
+    match outcome {
+        Ok(value) => coroutine.completion.settle(Ok(value)),
+        Err(exception) => settle_with_exception(coroutine, exception),
+    }
+    if has_extras {
+        let callbacks = coroutine.with_extras(|extras| std::mem::take(&mut extras.finally));
+        if let Err(error) = call_each(callbacks, coroutine.clone().into()) {
+            Scope::route_error(coroutine.scope(), coroutine, Coroutine::holding(error));
+        }
+    }
+}
+
+#[cold]
+fn settle_with_exception(coroutine: &Handle<Coroutine>, exception: Object) {
+    let is_own_cancellation = coroutine.is_cancel_requested() && coroutine.cancellation() == exception;
+    let completion = &coroutine.completion;
+    if is_own_cancellation || !errors::is_error(&exception) {
+        completion.mark_read();
+    }
+    let is_claimed = completion.is_read() || completion.is_awaited();
+    completion.settle(Err(exception));
+    if !completion.is_read() {
+        coroutine.as_object().set_destructible(true);
+        request::note_failure();
+    }
+    if !is_claimed {
+        Scope::route_error(coroutine.scope(), coroutine, coroutine.clone());
+    }
+}
+
+/// Calls every `finally` callback. One failure comes back bare, and several in a `CompositeException`.
+pub fn call_each(callbacks: Vec<Callable>, owner: Value) -> Result<()> {
+    if callbacks.is_empty() {
+        return Ok(());
+    }
+    let (callbacks, mut failures): (Array, _) = (callbacks.into_iter().collect(), Array::default());
+    for callback in callbacks.iter().filter_map(|(_, callback)| Callable::from_closure(callback)) {
+        let result = callback.call(std::slice::from_ref(&owner)).map(drop).and_then(|()| exception::check());
+        if let Some(error) = result.map_err(shutdown::absorb_exit).err().filter(errors::is_error) {
+            failures.push(error);
+        }
+    }
+    let first = failures.iter().find_map(|(_, error)| error.as_object().cloned());
+    first.map_or(Ok(()), |first| Err(if failures.len() == 1 { first } else { errors::composite(failures) }))
+}
+
+/// Drops what only the runtime still wants, while destructors can still wait.
+#[inline(always)]
+fn let_go(task: TaskId, coroutine: &Handle<Coroutine>) {
+    if coroutine.as_object().reference_count() == 1 {
+        coroutine.extras.set(None);
+        if coroutine.completion.peek().is_ok() {
+            coroutine.completion.discard();
+        }
+        fail_on_destructor_error();
+    }
+    if let Some(emptied) = sched(|sched| {
+        sched.leave_scope(task);
+        sched.take_emptied_scopes()
+    }) {
+        Scope::review_all(emptied);
+        fail_on_destructor_error();
+    }
+}
+
+/// Removes a task that has ended. If nobody holds its Coroutine, an unread error is reported here.
+#[inline(always)]
+pub(super) fn retire(task: TaskId, release_leftovers: impl FnOnce()) {
+    let coroutine = remove(task);
+    RT.current.set(RT.main.get());
+    if coroutine.as_object().reference_count() > 1 && !coroutine.as_object().is_collectable() {
+        drop(coroutine);
+    } else {
+        gate::without_switching("releasing a finished coroutine", || {
+            drop(coroutine);
+            fail_on_destructor_error();
+            release_leftovers();
+        });
+    }
+    request::note_task_ended();
+}
+
+/// Returns the runtime's reference (rule 1).
+#[inline(always)]
+pub(super) fn remove(task: TaskId) -> Handle<Coroutine> {
+    let address = sched(|sched| {
+        let address = sched.owner(task);
+        sched.remove(task);
+        address
+    });
+    // SAFETY: rule 1; the task is gone, so this is the only time.
+    let coroutine = unsafe { WeakHandle::<Coroutine>::from_address(address).into_owned() };
+    coroutine.task.set(None);
+    coroutine.worker.set(None);
+    coroutine
+}
+
+/// No error is lost: one that nobody read is reported when its coroutine is released, or the script ends.
+pub(super) fn report_if_unread(coroutine: &Coroutine) -> Result<()> {
+    let completion = &coroutine.completion;
+    let Some(error) = (!completion.is_read()).then(|| completion.read().err()).flatten() else { return Ok(()) };
+    if completion.is_abandoned() {
+        let (place, error) = (&coroutine.spawned_at, errors::describe(&error));
+        return exception::warn(&format!("A coroutine spawned at {place} failed after its awaiter gave up: {error}"));
+    }
+    shutdown::fail(error);
+    Ok(())
+}

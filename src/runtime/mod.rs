@@ -1,0 +1,93 @@
+//! Joins PHP and the scheduler: coroutines, scopes, waits, and the life of a request.
+//!
+//! 1. The runtime owns one reference to the Coroutine of each task, from `create` to `remove`.
+//! 2. A Scope removes its node from the tree when it is freed.
+//! 3. The scheduler is borrowed only through [`sched`], around calls that run no PHP code.
+
+mod completion;
+mod context;
+mod coroutine;
+mod deadlock;
+pub mod errors;
+mod gate;
+mod lifecycle;
+mod lock;
+pub mod request;
+mod scope;
+pub mod shutdown;
+mod switch;
+mod wait;
+mod worker;
+
+use std::cell::{Cell, RefCell};
+
+pub use completion::{Awaitable, Completion, Target, register_awaitable};
+pub use context::Context;
+pub use coroutine::{Body, Cause, Coroutine};
+pub use gate::{can_switch, is_interrupted, without_switching, would_block_others};
+pub use lock::Lock;
+pub use scope::Scope;
+pub use wait::{Awaited, Queue, Wait, is_turn_over, protect, yield_regardless, yield_turn};
+
+use crate::{
+    reactor::Poller,
+    sched::{Scheduler, TaskId},
+    zend::{Handle, PhpThread, Result, Slot},
+};
+
+struct Runtime {
+    sched: RefCell<Scheduler<Poller>>,
+    /// `None` until the request first uses the API.
+    current: Cell<Option<TaskId>>,
+    main: Cell<Option<TaskId>>,
+    global_scope: Slot<Option<Handle<Scope>>>,
+}
+
+static RT: PhpThread<Runtime> = PhpThread::new(Runtime {
+    sched: RefCell::new(Scheduler::new(Poller::new())),
+    current: Cell::new(None),
+    main: Cell::new(None),
+    global_scope: Slot::new(None),
+});
+
+#[inline(always)]
+fn sched<R>(work: impl FnOnce(&mut Scheduler<Poller>) -> R) -> R {
+    work(&mut RT.sched.borrow_mut())
+}
+
+#[inline(always)]
+pub fn poller<R>(work: impl FnOnce(&mut Poller) -> R) -> R {
+    sched(|sched| work(&mut sched.driver))
+}
+
+#[inline(always)]
+pub fn is_started() -> bool {
+    RT.current.get().is_some()
+}
+
+/// The running task. The first call in a request starts the runtime.
+#[inline(always)]
+fn current_task() -> Result<TaskId> {
+    RT.current.get().map_or_else(request::start, Ok)
+}
+
+/// Tells the current coroutine from every other of this request; 0 before the runtime starts.
+#[inline(always)]
+pub fn current_serial() -> u64 {
+    RT.current.get().map_or(0, |task| sched(|sched| sched.serial(task)))
+}
+
+pub fn is_main() -> bool {
+    RT.current.get() == RT.main.get()
+}
+
+/// Unfinished coroutines, the main script included.
+#[inline(always)]
+pub fn live_coroutines() -> usize {
+    sched(|sched| sched.live_tasks())
+}
+
+/// Ends every wait on a descriptor that is being closed.
+pub fn closing_descriptor(fd: std::os::fd::RawFd) {
+    sched(|sched| sched.fire_descriptor(fd));
+}

@@ -1,0 +1,283 @@
+//! The one wait, as PHP code meets it: cancellation, tokens and `protect()` are applied here and nowhere else.
+
+use std::{cell::Cell, os::fd::RawFd};
+
+use super::{Coroutine, RT, Target, current_task, errors, gate, poller, sched, switch};
+use crate::{
+    reactor::{Direction, Instant},
+    sched::{Label, QueueId, Source, TaskId, TicketId, WaitId},
+    zend::{Object, Result, Value, exception},
+};
+
+/// What a source stands for, in `getAwaitingInfo()` and in reports.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Awaited {
+    /// Part of another source, or of no interest to the user.
+    Hidden,
+    Timer,
+    /// An object of ours, by id.
+    Object(u32),
+    Token(u32),
+    Descriptor(RawFd, Direction),
+    /// A turn on the descriptor, behind other coroutines.
+    Turn(RawFd),
+}
+
+impl Awaited {
+    #[inline(always)]
+    pub fn object(object: &Object) -> Self {
+        Self::Object(object.id())
+    }
+
+    #[inline(always)]
+    fn label(self, tag: u32) -> Label {
+        let (kind, target) = match self {
+            Self::Hidden => (0, 0),
+            Self::Timer => (1, 0),
+            Self::Object(id) => (2, id),
+            Self::Token(id) => (3, id),
+            Self::Descriptor(fd, Direction::Read) => (4, fd as u32),
+            Self::Descriptor(fd, Direction::Write) => (5, fd as u32),
+            Self::Turn(fd) => (6, fd as u32),
+        };
+        Label { kind, target, tag }
+    }
+
+    /// The kind of wait and its target.
+    pub(super) fn describe(Label { kind, target, .. }: Label) -> Option<(String, Value)> {
+        let object = || Object::with_id(target);
+        Some(match kind {
+            1 => ("timer".into(), Value::NULL),
+            2 => (object()?.class().name().trim_start_matches("Async\\").to_lowercase(), object().into()),
+            3 => ("token".into(), object().into()),
+            4 => ("read".into(), target.into()),
+            5 => ("write".into(), target.into()),
+            6 => ("turn".into(), target.into()),
+            _ => return None,
+        })
+    }
+}
+
+/// Waiters in order of arrival.
+#[derive(Default)]
+pub struct Queue(Cell<Option<QueueId>>);
+
+impl Queue {
+    pub const fn new() -> Self {
+        Self(Cell::new(None))
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.0.get().is_none_or(|queue| sched(|sched| sched.first_in(queue)).is_none())
+    }
+
+    /// Wakes the first waiter and returns its tag.
+    #[inline(always)]
+    pub fn wake_first(&self) -> Option<u32> {
+        let queue = self.0.get()?;
+        sched(|sched| {
+            let ticket = sched.first_in(queue)?;
+            sched.fire(ticket);
+            Some(sched.label(ticket).tag)
+        })
+    }
+
+    #[inline(always)]
+    pub fn wake_all(&self) {
+        if let Some(queue) = self.0.get() {
+            sched(|sched| sched.fire_all(queue));
+        }
+    }
+
+    /// For a static queue, when the scheduler is replaced.
+    pub(super) fn forget(&self) {
+        self.0.set(None);
+    }
+}
+
+impl Drop for Queue {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(queue) = self.0.get() {
+            sched(|sched| sched.drop_queue(queue));
+        }
+    }
+}
+
+/// Sources that one coroutine waits for. Dropping it disarms them all.
+pub struct Wait {
+    id: WaitId,
+    task: TaskId,
+}
+
+impl Wait {
+    /// Tags from here on are taken.
+    pub const TOKEN: u32 = u32::MAX;
+    pub const DEADLINE: u32 = u32::MAX - 1;
+    pub const SIGNAL: u32 = u32::MAX - 2;
+
+    #[inline(always)]
+    pub fn new() -> Result<Self> {
+        let task = current_task()?;
+        if gate::can_switch() { Ok(Self::of(task)) } else { Err(gate::refusal()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn of(task: TaskId) -> Self {
+        Self { id: sched(|sched| sched.begin_wait(task)), task }
+    }
+
+    #[inline(always)]
+    fn arm(&self, source: Source, awaited: Awaited, tag: u32) -> TicketId {
+        sched(|sched| sched.arm(self.id, source, awaited.label(tag)))
+    }
+
+    #[inline(always)]
+    pub fn on_queue(&self, queue: &Queue, awaited: Awaited, tag: u32) -> TicketId {
+        let id = queue.0.get().unwrap_or_else(|| sched(|sched| sched.new_queue()));
+        queue.0.set(Some(id));
+        self.arm(Source::Queue(id), awaited, tag)
+    }
+
+    #[inline(always)]
+    pub fn on_timer(&self, deadline: Instant, awaited: Awaited, tag: u32) {
+        self.arm(Source::Timer(deadline), awaited, tag);
+    }
+
+    /// Fires with [`Self::DEADLINE`].
+    #[inline(always)]
+    pub fn until(&self, deadline: Option<Instant>) {
+        deadline.inspect(|&deadline| self.on_timer(deadline, Awaited::Timer, Self::DEADLINE));
+    }
+
+    /// Like [`Self::until`], but it cannot hide a deadlock.
+    pub fn weakly_until(&self, deadline: Instant) {
+        self.arm(Source::WeakTimer(deadline), Awaited::Timer, Self::DEADLINE);
+    }
+
+    /// The descriptor must have been seen not ready. See `Poller::watch` for `watched_before`.
+    #[inline(always)]
+    pub fn on_descriptor(&self, fd: RawFd, direction: Direction, watched_before: bool, tag: u32) -> Result<()> {
+        poller(|poller| poller.watch(fd, direction, watched_before)).map_err(|error| errors::poller_failed(&error))?;
+        self.arm(Source::Descriptor(fd, direction), Awaited::Descriptor(fd, direction), tag);
+        Ok(())
+    }
+
+    /// Fires with [`Self::SIGNAL`] when a signal handler has run, if this is the main script: without us, that is
+    /// whose sleep the signal would cut short.
+    pub fn on_signal(&self) {
+        if super::is_main() {
+            self.on_queue(&switch::SIGNAL_WAITERS, Awaited::Hidden, Self::SIGNAL);
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_fired(&self, ticket: TicketId) -> bool {
+        sched(|sched| sched.has_fired(ticket))
+    }
+
+    /// The tag of the next source to fire. A cancellation comes first, even if one has fired.
+    #[inline(always)]
+    pub fn park(&self) -> Result<u32> {
+        loop {
+            deliver_cancellation(self.task)?;
+            let fired = sched(|sched| if sched.park(self.task, self.id) { None } else { sched.take_fired(self.id) });
+            match fired {
+                Some(label) => return Ok(label.tag),
+                None => switch::away(self.task)?,
+            }
+        }
+    }
+
+    /// Adds a token, which ends [`Self::park_or_token`] by settling in any way.
+    #[inline(always)]
+    pub fn on_token(&self, token: Option<&Target>) {
+        if let Some(token) = token {
+            token.arm(self, Awaited::Token(token.object().id()), Self::TOKEN);
+        }
+    }
+
+    #[inline(always)]
+    pub fn park_or_token(&self, token: Option<&Target>) -> Result<u32> {
+        match (self.park()?, token) {
+            (Self::TOKEN, Some(token)) => Err(token.abort_reason()),
+            (tag, _) => Ok(tag),
+        }
+    }
+
+    /// Lets the ready coroutines take one turn, with the sources still armed.
+    pub fn pass_turn(&self) -> Result<()> {
+        pass_turn(self.task)
+    }
+
+    /// Hands the wait to a dormant task, which starts when a source fires.
+    pub(super) fn leave_to_dormant_task(self) {
+        sched(|sched| {
+            if !sched.park(self.task, self.id) {
+                sched.wake(self.task);
+                sched.end_wait(self.id);
+            }
+        });
+        std::mem::forget(self);
+    }
+}
+
+impl Drop for Wait {
+    #[inline(always)]
+    fn drop(&mut self) {
+        sched(|sched| sched.end_wait(self.id));
+    }
+}
+
+#[inline(always)]
+fn deliver_cancellation(task: TaskId) -> Result<()> {
+    if sched(|sched| sched.is_cancel_due(task)) { Coroutine::of(task).deliver_cancellation() } else { Ok(()) }
+}
+
+#[inline(always)]
+fn pass_turn(task: TaskId) -> Result<()> {
+    let must_switch = sched(|sched| {
+        let must_switch = !sched.is_cancel_due(task) && (sched.tick() | sched.has_ready());
+        if must_switch {
+            sched.enqueue(task);
+        }
+        must_switch
+    });
+    if must_switch {
+        switch::away(task)?;
+    }
+    deliver_cancellation(task)
+}
+
+/// `suspend()`: every ready coroutine gets one turn. Where no switch is possible it does nothing.
+#[inline(always)]
+pub fn yield_turn() -> Result<()> {
+    let task = current_task()?;
+    if gate::can_switch() { pass_turn(task) } else { Ok(()) }
+}
+
+/// Like [`yield_turn`], for cleanup that must finish: a cancellation stays pending. Returns false where no switch
+/// is possible.
+pub fn yield_regardless() -> bool {
+    let Some(task) = RT.current.get().filter(|_| gate::can_switch()) else { return false };
+    sched(|sched| sched.enqueue(task));
+    switch::away(task).unwrap_or_else(super::shutdown::escalate);
+    true
+}
+
+/// For a call that may wait but need not: whether it should yield anyway, because a timer, a descriptor or its own
+/// cancellation is due.
+#[inline(always)]
+pub fn is_turn_over() -> bool {
+    RT.current.get().is_some_and(|task| sched(|sched| sched.tick() || sched.is_cancel_due(task))) && gate::can_switch()
+}
+
+/// Runs `section` with cancellation held back. An error in it wins, and the cancellation stays pending.
+pub fn protect<R>(section: impl FnOnce() -> Result<R>) -> Result<R> {
+    let coroutine = Coroutine::of(current_task()?);
+    let result = coroutine.shielded(section)?;
+    // A Fiber can carry the section into another coroutine.
+    RT.current.get().filter(|_| !exception::is_pending() && gate::can_switch()).map_or(Ok(()), deliver_cancellation)?;
+    Ok(result)
+}

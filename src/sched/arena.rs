@@ -1,0 +1,159 @@
+//! Values under small keys, each of which can sit in one ring (a circular list with a head node).
+//!
+//! Everything that the scheduler links lives here and not on a coroutine's stack, because a fatal error abandons
+//! stacks without unwinding them.
+
+use std::{
+    fmt, iter,
+    marker::PhantomData,
+    num::NonZeroU32,
+    ops::{Index, IndexMut},
+};
+
+const NONE: u32 = u32::MAX;
+
+pub struct Key<T>(NonZeroU32, PhantomData<T>);
+
+impl<T> Key<T> {
+    #[inline(always)]
+    pub const fn from_index(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index), PhantomData)
+    }
+
+    #[inline(always)]
+    pub const fn index(self) -> u32 {
+        self.0.get() - 1
+    }
+}
+
+impl<T> Clone for Key<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Key<T> {}
+
+impl<T> PartialEq for Key<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Key<T> {}
+
+impl<T> fmt::Debug for Key<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{}", self.index())
+    }
+}
+
+struct Node<T> {
+    /// `NONE` marks a free node, whose `next` continues the free list.
+    previous: u32,
+    next: u32,
+    value: T,
+}
+
+pub struct Arena<T> {
+    nodes: Vec<Node<T>>,
+    free: u32,
+}
+
+impl<T: Copy> Arena<T> {
+    pub const fn new() -> Self {
+        Self { nodes: Vec::new(), free: NONE }
+    }
+
+    /// The new node is a ring of its own.
+    #[inline(always)]
+    pub fn insert(&mut self, value: T) -> Key<T> {
+        let index = self.free;
+        let Some(node) = self.nodes.get_mut(index as usize) else {
+            return self.grow(value);
+        };
+        self.free = node.next;
+        *node = Node { previous: index, next: index, value };
+        Key::from_index(index)
+    }
+
+    #[cold]
+    fn grow(&mut self, value: T) -> Key<T> {
+        let index = self.nodes.len() as u32;
+        self.nodes.push(Node { previous: index, next: index, value });
+        Key::from_index(index)
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, key: Key<T>) {
+        self.bypass(key);
+        self.discard(key);
+    }
+
+    /// Frees a node without mending its ring, for when the whole ring goes.
+    #[inline(always)]
+    pub fn discard(&mut self, key: Key<T>) {
+        let node = &mut self.nodes[key.index() as usize];
+        (node.previous, node.next) = (NONE, self.free);
+        self.free = key.index();
+    }
+
+    /// Takes `key` out of its ring, into one of its own.
+    #[inline(always)]
+    pub fn unlink(&mut self, key: Key<T>) {
+        self.bypass(key);
+        let node = &mut self.nodes[key.index() as usize];
+        (node.previous, node.next) = (key.index(), key.index());
+    }
+
+    #[inline(always)]
+    fn bypass(&mut self, key: Key<T>) {
+        let Node { previous, next, .. } = self.nodes[key.index() as usize];
+        self.nodes[previous as usize].next = next;
+        self.nodes[next as usize].previous = previous;
+    }
+
+    /// `key` must be in no other ring.
+    #[inline(always)]
+    pub fn push_back(&mut self, head: Key<T>, key: Key<T>) {
+        let last = std::mem::replace(&mut self.nodes[head.index() as usize].previous, key.index());
+        self.nodes[last as usize].next = key.index();
+        let node = &mut self.nodes[key.index() as usize];
+        (node.previous, node.next) = (last, head.index());
+    }
+
+    #[inline(always)]
+    pub fn first(&self, head: Key<T>) -> Option<Key<T>> {
+        self.after(head, head)
+    }
+
+    #[inline(always)]
+    fn after(&self, head: Key<T>, key: Key<T>) -> Option<Key<T>> {
+        let next = self.nodes[key.index() as usize].next;
+        (next != head.index()).then(|| Key::from_index(next))
+    }
+
+    pub fn ring(&self, head: Key<T>) -> impl Iterator<Item = Key<T>> {
+        iter::successors(self.first(head), move |&key| self.after(head, key))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = Key<T>> {
+        (0..).zip(&self.nodes).filter(|(_, node)| node.previous != NONE).map(|(index, _)| Key::from_index(index))
+    }
+}
+
+impl<T> Index<Key<T>> for Arena<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, key: Key<T>) -> &T {
+        &self.nodes[key.index() as usize].value
+    }
+}
+
+impl<T> IndexMut<Key<T>> for Arena<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, key: Key<T>) -> &mut T {
+        &mut self.nodes[key.index() as usize].value
+    }
+}

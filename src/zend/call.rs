@@ -1,0 +1,220 @@
+//! The arguments of one call, with PHP's own coercions and error texts.
+
+use super::{Array, Callable, Class, Frame, Handle, Handler, Native, Object, Result, Text, Value, exception, sys};
+
+pub struct Call(Frame);
+
+/// A type that an argument can be read as.
+pub trait Parameter<'a>: Sized {
+    /// `Ok(None)` means that the type is wrong.
+    fn read(call: &'a Call, index: usize, value: &'a Value) -> Result<Option<Self>>;
+
+    fn type_name() -> String;
+}
+
+impl Call {
+    #[inline(always)]
+    pub(super) fn new(frame: Frame) -> Self {
+        Self(frame)
+    }
+
+    #[inline(always)]
+    pub(super) fn check_count(&self) -> Result<()> {
+        // SAFETY: rule 3; a called frame has a function.
+        let function = unsafe { &(*self.0.data().func).common };
+        let most = if function.fn_flags & sys::ZEND_ACC_VARIADIC == 0 { function.num_args } else { u32::MAX };
+        if (function.required_num_args..=most).contains(&(self.0.arguments().len() as u32)) {
+            return Ok(());
+        }
+        // SAFETY: it throws in the current frame, which is ours.
+        unsafe { sys::zend_wrong_parameters_count_error(function.required_num_args, most) };
+        Err(exception::take_thrown())
+    }
+
+    /// `$this`, in a method of `T`'s class.
+    #[inline(always)]
+    pub fn this<T: Native>(&self) -> &Handle<T> {
+        Handle::downcast(self.this_object()).expect("a method is only called on its own final class")
+    }
+
+    #[inline(always)]
+    pub fn this_object(&self) -> &Object {
+        // SAFETY: rule 3; the caller keeps `$this` alive.
+        unsafe { Value::view(&self.0.data().This) }.as_object().expect("a method has $this")
+    }
+
+    /// The argument as it is; null if it was left out.
+    #[inline(always)]
+    pub fn value(&self, index: usize) -> &Value {
+        const MISSING: &Value = &Value::NULL;
+        self.0.arguments().get(index).map_or(MISSING, Value::dereferenced)
+    }
+
+    #[inline(always)]
+    pub fn get<'a, T: Parameter<'a>>(&'a self, index: usize) -> Result<T> {
+        T::read(self, index, self.value(index))?.ok_or_else(|| self.wrong_type(index, &T::type_name()))
+    }
+
+    #[inline(always)]
+    pub fn get_or<'a, T: Parameter<'a>>(&'a self, index: usize, default: T) -> Result<T> {
+        if index < self.0.arguments().len() { self.get(index) } else { Ok(default) }
+    }
+
+    #[inline(always)]
+    pub fn instance(&self, index: usize, class: Class) -> Result<&Object> {
+        let object = self.value(index).as_object().filter(|object| object.is_a(class));
+        object.ok_or_else(|| self.wrong_type(index, &class.name()))
+    }
+
+    #[inline(always)]
+    pub fn optional_instance(&self, index: usize, class: Class) -> Result<Option<&Object>> {
+        match self.value(index) {
+            value if value.is_null() => Ok(None),
+            value if value.as_object().is_some_and(|object| object.is_a(class)) => Ok(value.as_object()),
+            _ => Err(self.wrong_type(index, &format!("?{}", class.name()))),
+        }
+    }
+
+    #[inline(always)]
+    pub fn closure(&self, index: usize) -> Result<Callable> {
+        Callable::from_closure(self.value(index)).ok_or_else(|| self.wrong_type(index, "Closure"))
+    }
+
+    /// The variadic arguments, positional and named.
+    #[inline(always)]
+    pub fn rest(&self, from: usize) -> Option<Array> {
+        // SAFETY: rule 3; the flag says whether the table is there.
+        let named = unsafe {
+            let data = self.0.data();
+            let present = data.This.u1.type_info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0;
+            if present { Array::share(data.extra_named_params) } else { None }
+        };
+        let Some(positional) = self.0.arguments().get(from..).filter(|rest| !rest.is_empty()) else { return named };
+        let mut all: Array = positional.iter().cloned().collect();
+        named.iter().flat_map(Array::iter).for_each(|(name, value)| all.insert(&name, value.clone()));
+        Some(all)
+    }
+
+    /// Passes the call on to the handler that we stand in for.
+    pub fn forward(&self, original: Handler) -> Result<Value> {
+        // SAFETY: the frame is the one that the engine built for that handler.
+        let result = Value::receive(|result| unsafe { original(self.0.0.as_ptr(), result) });
+        exception::check().map(|()| result)
+    }
+
+    /// Assigns to an argument that was passed by reference.
+    pub fn assign(&self, index: usize, value: Value) -> Result<()> {
+        let Some(argument) = self.0.arguments().get(index).filter(|value| value.kind() == sys::IS_REFERENCE) else {
+            return Ok(());
+        };
+        // SAFETY: the argument is a reference; the engine copies the value, minding the types of properties bound to it.
+        unsafe { sys::zend_try_assign_typed_ref_zval((*argument.as_ptr()).value.ref_, value.as_ptr()) };
+        exception::check()
+    }
+
+    #[cold]
+    pub fn wrong_type(&self, index: usize, expected: &str) -> Object {
+        let given = self.value(index).type_name();
+        self.refuse(Class::type_error(), index, &format!("must be of type {expected}, {given} given"))
+    }
+
+    /// A `ValueError` such as "f(): Argument #1 ($ms) `complaint`".
+    #[cold]
+    pub fn wrong_value(&self, index: usize, complaint: &str) -> Object {
+        self.refuse(Class::value_error(), index, complaint)
+    }
+
+    fn refuse(&self, class: Class, index: usize, complaint: &str) -> Object {
+        let (length, text) = (complaint.len() as i32, complaint.as_ptr());
+        // SAFETY: the format matches its arguments.
+        unsafe { sys::zend_argument_error(class.as_ptr(), index as u32 + 1, c"%.*s".as_ptr(), length, text) };
+        exception::take_thrown()
+    }
+}
+
+/// Implements [`Parameter`] for a scalar that weak typing converts.
+macro_rules! scalar {
+    ($type:ty, $name:literal, $exact:expr, $convert:path) => {
+        impl Parameter<'_> for $type {
+            #[inline(always)]
+            fn read(_: &Call, index: usize, value: &Value) -> Result<Option<Self>> {
+                if let Some(exact) = $exact(value) {
+                    return Ok(Some(exact));
+                }
+                let mut converted = Self::default();
+                // SAFETY: the engine reads the value and honours the caller's `strict_types`.
+                let accepted = unsafe { $convert(value.as_ptr(), &mut converted, index as u32 + 1) };
+                exception::check().map(|()| accepted.then_some(converted))
+            }
+
+            fn type_name() -> String {
+                $name.into()
+            }
+        }
+    };
+}
+
+scalar!(i64, "int", Value::as_int, sys::zend_parse_arg_long_slow);
+scalar!(bool, "bool", Value::as_bool, sys::zend_parse_arg_bool_slow);
+
+impl Parameter<'_> for Text {
+    fn read(_: &Call, index: usize, value: &Value) -> Result<Option<Self>> {
+        let (mut copy, mut string) = (value.clone(), std::ptr::null_mut());
+        if value.as_text().is_none() {
+            // SAFETY: the engine converts our copy in place.
+            unsafe { sys::zend_parse_arg_str_slow((&raw mut copy).cast(), &mut string, index as u32 + 1) };
+        }
+        exception::check().map(|()| copy.as_text().cloned())
+    }
+
+    fn type_name() -> String {
+        "string".into()
+    }
+}
+
+impl Parameter<'_> for Array {
+    fn read(_: &Call, _: usize, value: &Value) -> Result<Option<Self>> {
+        Ok(value.as_array().cloned())
+    }
+
+    fn type_name() -> String {
+        "array".into()
+    }
+}
+
+impl Parameter<'_> for Callable {
+    #[inline(always)]
+    fn read(call: &Call, index: usize, value: &Value) -> Result<Option<Self>> {
+        if let Some(closure) = Self::from_closure(value) {
+            return Ok(Some(closure));
+        }
+        let refuse = |reason| call.refuse(Class::type_error(), index, &format!("must be a valid callback, {reason}"));
+        Self::resolve(value)?.map(Some).map_err(refuse)
+    }
+
+    fn type_name() -> String {
+        "callable".into()
+    }
+}
+
+impl<'a, T: Native> Parameter<'a> for &'a Handle<T> {
+    #[inline(always)]
+    fn read(_: &Call, _: usize, value: &'a Value) -> Result<Option<Self>> {
+        Ok(value.as_object().and_then(Handle::downcast))
+    }
+
+    fn type_name() -> String {
+        T::class().get().name()
+    }
+}
+
+impl<'a, T: Parameter<'a>> Parameter<'a> for Option<T> {
+    #[inline(always)]
+    fn read(call: &'a Call, index: usize, value: &'a Value) -> Result<Option<Self>> {
+        if value.is_null() { Ok(Some(None)) } else { Ok(T::read(call, index, value)?.map(Some)) }
+    }
+
+    fn type_name() -> String {
+        format!("?{}", T::type_name())
+    }
+}

@@ -1,0 +1,112 @@
+use std::{ffi::CStr, ptr};
+
+use super::{Array, Class, Object, Result, Value, exception, sys};
+
+/// Any PHP callable, held as a `Closure` so that it is resolved once, in the scope of the code that passed it.
+#[derive(Clone)]
+pub struct Callable(Object);
+
+impl Callable {
+    #[inline(always)]
+    pub fn from_closure(value: &Value) -> Option<Self> {
+        value.as_object().filter(|object| object.class() == Class::closure()).cloned().map(Self)
+    }
+
+    /// The inner error says why the value is not callable.
+    pub(super) fn resolve(value: &Value) -> Result<std::result::Result<Self, String>> {
+        let mut cache = sys::zend_fcall_info_cache::default();
+        let mut reason = ptr::null_mut();
+        // SAFETY: the engine fills `cache` or `reason`, which we free. A fake closure copies what it needs.
+        unsafe {
+            if !sys::zend_is_callable_ex(value.as_ptr(), ptr::null_mut(), 0, ptr::null_mut(), &mut cache, &mut reason) {
+                exception::check()?;
+                let text = CStr::from_ptr(reason).to_string_lossy().into_owned();
+                sys::true_async_free(reason.cast());
+                return Ok(Err(text));
+            }
+            let function = cache.function_handler;
+            let closure = if (*function).common.fn_flags & sys::ZEND_ACC_CALL_VIA_TRAMPOLINE != 0 {
+                sys::zend_release_fcall_info_cache(&mut cache);
+                Class::closure().call_method(None, "fromcallable", std::slice::from_ref(value))?
+            } else {
+                let this = (!cache.object.is_null()).then(|| Value::from(Object::share(cache.object)));
+                let this = this.as_ref().map_or(ptr::null_mut(), Value::as_ptr);
+                let scope = (*function).common.scope;
+                Value::receive(|zval| sys::zend_create_fake_closure(zval, function, scope, cache.called_scope, this))
+            };
+            exception::check()?;
+            Ok(Self::from_closure(&closure).ok_or_else(String::new))
+        }
+    }
+
+    pub fn as_object(&self) -> &Object {
+        &self.0
+    }
+
+    #[inline(always)]
+    pub fn call(&self, arguments: &[Value]) -> Result<Value> {
+        self.invoke(arguments, None)
+    }
+
+    /// Calls it with positional and named arguments, as `...$arguments` would.
+    #[inline(always)]
+    pub fn apply(&self, arguments: Option<&Array>) -> Result<Value> {
+        self.invoke(&[], arguments)
+    }
+
+    #[inline(always)]
+    fn invoke(&self, arguments: &[Value], unpacked: Option<&Array>) -> Result<Value> {
+        let mut cache = sys::zend_fcall_info_cache::default();
+        // SAFETY: every closure has this handler, which fills in what the closure keeps alive.
+        unsafe {
+            let get_closure = (*(*self.0.as_ptr()).handlers).get_closure.unwrap_unchecked();
+            get_closure(
+                self.0.as_ptr(),
+                &mut cache.called_scope,
+                &mut cache.function_handler,
+                &mut cache.object,
+                false,
+            );
+            call(&Value::UNDEF, &mut cache, arguments, unpacked)
+        }
+    }
+}
+
+impl From<Callable> for Value {
+    fn from(callable: Callable) -> Self {
+        callable.0.into()
+    }
+}
+
+pub(super) fn call_value(callable: &Value, arguments: &[Value]) -> Result<Value> {
+    // SAFETY: without a cache the engine resolves `callable` itself.
+    unsafe { call(callable, ptr::null_mut(), arguments, None) }
+}
+
+/// # Safety
+/// `cache` must be null or describe a function that stays alive during the call.
+#[inline(always)]
+pub(super) unsafe fn call(
+    callable: &Value,
+    cache: *mut sys::zend_fcall_info_cache,
+    arguments: &[Value],
+    unpacked: Option<&Array>,
+) -> Result<Value> {
+    let result = Value::receive(|retval| {
+        let mut info = sys::zend_fcall_info {
+            size: size_of::<sys::zend_fcall_info>(),
+            retval,
+            params: arguments.as_ptr().cast_mut().cast(),
+            param_count: arguments.len() as u32,
+            named_params: unpacked.map_or(ptr::null_mut(), Array::as_ptr),
+            ..Default::default()
+        };
+        // SAFETY: the engine only borrows the callable and copies the arguments.
+        unsafe {
+            ptr::read(callable).move_to(&mut info.function_name);
+            sys::zend_call_function(&mut info, cache);
+        }
+    });
+    exception::check()?;
+    Ok(if result.kind() == sys::IS_REFERENCE { result.dereferenced().clone() } else { result })
+}

@@ -1,0 +1,192 @@
+//! Classes, and their registration at module start-up.
+
+use std::{cell::Cell, mem::ManuallyDrop, ptr, ptr::NonNull};
+
+use super::{Function, Native, Object, PhpThread, Result, Text, Value, callable, signature, sys, value::bytes_of};
+
+/// An internal class, or the class of an object in hand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Class(NonNull<sys::zend_class_entry>);
+
+/// Accessors for the engine's own classes.
+macro_rules! built_in {
+    ($($name:ident: $entry:ident,)*) => {$(
+        #[inline(always)]
+        pub fn $name() -> Self {
+            // SAFETY: the engine registers its classes before any module starts.
+            unsafe { Self::from_raw(sys::$entry) }
+        }
+    )*};
+}
+
+impl Class {
+    built_in! {
+        throwable: zend_ce_throwable,
+        exception: zend_ce_exception,
+        error: zend_ce_error,
+        type_error: zend_ce_type_error,
+        value_error: zend_ce_value_error,
+        closure: zend_ce_closure,
+        fiber: zend_ce_fiber,
+        generator: zend_ce_generator,
+    }
+
+    /// # Safety
+    /// `entry` must outlive every use of the result.
+    #[inline(always)]
+    pub(super) unsafe fn from_raw(entry: *mut sys::zend_class_entry) -> Self {
+        // SAFETY: a live class is not null.
+        Self(unsafe { NonNull::new_unchecked(entry) })
+    }
+
+    #[inline(always)]
+    pub(super) fn as_ptr(self) -> *mut sys::zend_class_entry {
+        self.0.as_ptr()
+    }
+
+    pub fn name(self) -> String {
+        // SAFETY: a class keeps its name alive. That of an anonymous class goes on after a NUL.
+        let name = unsafe { bytes_of(self.0.as_ref().name) }.split(|&byte| byte == 0).next();
+        String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+    }
+
+    #[inline(always)]
+    pub fn is_a(self, other: Self) -> bool {
+        // SAFETY: both classes are live.
+        self == other || unsafe { sys::instanceof_function_slow(self.as_ptr(), other.as_ptr()) }
+    }
+
+    /// `name` is in lower case.
+    pub(super) fn method(self, name: &str) -> Option<NonNull<sys::zend_function>> {
+        // SAFETY: the class is live.
+        unsafe { find_pointer(&raw const (*self.as_ptr()).function_table, name) }
+    }
+
+    pub(super) fn call_method(self, this: Option<&Object>, name: &str, arguments: &[Value]) -> Result<Value> {
+        let mut cache = sys::zend_fcall_info_cache {
+            function_handler: self.method(name).expect("a method that the class is known to have").as_ptr(),
+            called_scope: self.as_ptr(),
+            object: this.map_or(ptr::null_mut(), Object::as_ptr),
+            ..Default::default()
+        };
+        // SAFETY: the class keeps the method alive, and the caller keeps the object.
+        unsafe { callable::call(&Value::UNDEF, &mut cache, arguments, None) }
+    }
+
+    /// Declares a typed property. Only for module start-up, on a class of ours.
+    pub fn declare_property(self, flags: u32, type_name: &str, name: &str, default: Option<Value>) -> Self {
+        let mut declared = signature::declared_type(type_name);
+        if !declared.ptr.is_null() {
+            declared = sys::zend_type { ptr: Text::permanent(type_name).cast(), type_mask: sys::_ZEND_TYPE_NAME_BIT };
+        }
+        let default = ManuallyDrop::new(default.unwrap_or(Value::UNDEF));
+        // SAFETY: rule 1; defaults are scalars or immutable, and the class takes them over.
+        unsafe {
+            let name = Text::permanent(name);
+            sys::zend_declare_typed_property(
+                self.as_ptr(),
+                name,
+                default.as_ptr(),
+                flags as i32,
+                ptr::null_mut(),
+                declared,
+            );
+        }
+        self
+    }
+}
+
+/// # Safety
+/// `table` must be a live table of pointers to `T`.
+pub(super) unsafe fn find_pointer<T>(table: *const sys::HashTable, name: &str) -> Option<NonNull<T>> {
+    // SAFETY: the caller vouches for the table.
+    unsafe { NonNull::new(sys::zend_hash_str_find(table, name.as_ptr().cast(), name.len()).as_ref()?.value.ptr.cast()) }
+}
+
+/// Where a class of ours is remembered once it is registered.
+pub struct ClassSlot(PhpThread<Cell<Option<Class>>>);
+
+impl ClassSlot {
+    pub const fn new() -> Self {
+        Self(PhpThread::new(Cell::new(None)))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Class {
+        self.0.get().expect("classes are registered at start-up")
+    }
+
+    pub(super) fn set(&self, class: Class) -> Class {
+        self.0.set(Some(class));
+        class
+    }
+}
+
+pub struct ClassBuilder<'a> {
+    name: &'a str,
+    parent: Option<Class>,
+    interfaces: &'a [Class],
+    methods: &'a [Function],
+    flags: u32,
+}
+
+impl<'a> ClassBuilder<'a> {
+    pub fn new(name: &'a str) -> Self {
+        Self { name, parent: None, interfaces: &[], methods: &[], flags: 0 }
+    }
+
+    pub fn extends(self, parent: Class) -> Self {
+        Self { parent: Some(parent), ..self }
+    }
+
+    pub fn implements(self, interfaces: &'a [Class]) -> Self {
+        Self { interfaces, ..self }
+    }
+
+    pub fn methods(self, methods: &'a [Function]) -> Self {
+        Self { methods, ..self }
+    }
+
+    pub fn flags(self, flags: u32) -> Self {
+        Self { flags, ..self }
+    }
+
+    pub fn interface(self, slot: &ClassSlot) {
+        slot.set(self.flags(sys::ZEND_ACC_INTERFACE).finish());
+    }
+
+    pub fn class(self, slot: &ClassSlot) -> Class {
+        slot.set(self.finish())
+    }
+
+    /// A final class whose objects each hold a `T`. Without `__construct`, `new` is refused.
+    pub fn native<T: Native>(self) -> Class {
+        let flags =
+            self.flags | sys::ZEND_ACC_FINAL | sys::ZEND_ACC_NO_DYNAMIC_PROPERTIES | sys::ZEND_ACC_NOT_SERIALIZABLE;
+        let class = self.flags(flags).finish();
+        T::class().bind::<T>(class);
+        class
+    }
+
+    fn finish(self) -> Class {
+        let mut template = sys::zend_class_entry { name: Text::permanent(self.name), ..Default::default() };
+        template.info.internal.builtin_functions = signature::table(self.methods, sys::ZEND_ACC_PUBLIC);
+        // SAFETY: rule 1; the engine copies the template into a class that lives as long as the process.
+        unsafe {
+            #[cfg(php83)]
+            {
+                template.default_object_handlers = &raw const sys::std_object_handlers;
+            }
+            let entry = match self.flags & sys::ZEND_ACC_INTERFACE {
+                0 => sys::zend_register_internal_class_ex(
+                    &mut template,
+                    self.parent.map_or(ptr::null_mut(), Class::as_ptr),
+                ),
+                _ => sys::zend_register_internal_interface(&mut template),
+            };
+            (*entry).ce_flags |= self.flags;
+            self.interfaces.iter().for_each(|interface| sys::zend_do_implement_interface(entry, interface.as_ptr()));
+            Class::from_raw(entry)
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The ways in from C. Each stops a Rust panic before it reaches a C frame.
+
+use std::{
+    ffi::c_void,
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+    ptr::{self, NonNull},
+};
+
+use super::{Call, Frame, PhpThread, Result, Text, Value, exception, sys};
+
+/// Runs `body`. A panic becomes a fatal error, because the runtime's state can no longer be trusted.
+#[inline(always)]
+pub fn contain<R>(body: impl FnOnce() -> R) -> R {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| report_panic(panic))
+}
+
+#[cold]
+fn report_panic(panic: Box<dyn std::any::Any + Send>) -> ! {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+    let message = Text::new(format!("Internal error in true_async: {}", text.unwrap_or("panic")).as_bytes());
+    drop(panic);
+    exception::fatal(&String::from_utf8_lossy(message.as_bytes()))
+}
+
+/// The body of every function and method: checks the number of arguments, then returns or throws.
+///
+/// # Safety
+/// The arguments must be those that the engine passed to a handler.
+#[inline(always)]
+pub unsafe fn enter<R: Into<Value>>(
+    frame: *mut sys::zend_execute_data,
+    result: *mut sys::zval,
+    body: impl FnOnce(&Call) -> Result<R>,
+) {
+    contain(|| {
+        // SAFETY: a handler gets its own frame, which is not null.
+        let call = Call::new(Frame(unsafe { NonNull::new_unchecked(frame) }));
+        match call.check_count().and_then(|()| body(&call)) {
+            // SAFETY: the result starts as null, so nothing is overwritten.
+            Ok(value) => unsafe { value.into().move_to(result) },
+            Err(error) => exception::throw(error),
+        }
+    });
+}
+
+/// Runs `body` and returns false if it ended in a fatal error.
+pub fn survive<F: FnOnce()>(body: F) -> bool {
+    extern "C" fn run<F: FnOnce()>(body: *mut c_void) {
+        // SAFETY: the pointer is the `Option<F>` below.
+        contain(|| unsafe { (*body.cast::<Option<F>>()).take() }.map(|body| body()));
+    }
+    let mut body = Some(body);
+    // SAFETY: the shim calls `run` once, before it returns.
+    unsafe { sys::true_async_try(Some(run::<F>), (&raw mut body).cast()) }
+}
+
+/// The nameless function of our own frames, which backtraces skip.
+pub(super) static NAMELESS: PhpThread<sys::zend_function> = PhpThread::new({
+    // SAFETY: all zeros is a valid function that has no name, scope or arguments.
+    let mut function: sys::zend_function = unsafe { mem::zeroed() };
+    function.type_ = sys::ZEND_INTERNAL_FUNCTION as u8;
+    function
+});
+
+/// Runs `body` where PHP code may be called and its exceptions taken, wherever the engine is: in the middle of an
+/// opcode, unwinding, or outside any frame.
+pub fn in_own_frame<R>(body: impl FnOnce() -> Result<R>) -> Result<R> {
+    let mut frame = sys::zend_execute_data { func: (&raw const *NAMELESS).cast_mut(), ..Default::default() };
+    // SAFETY: rule 1; the frame outlives its time as the current one, and everything is put back.
+    unsafe {
+        frame.prev_execute_data = mem::replace(&mut eg!(current_execute_data), &raw mut frame);
+        let parked = (mem::replace(&mut eg!(exception), ptr::null_mut()), eg!(opline_before_exception));
+        let result = body();
+        let result = match exception::check() {
+            Ok(()) => result,
+            Err(from_destructor) => Err(exception::chain(from_destructor, result.err())),
+        };
+        (eg!(exception), eg!(opline_before_exception)) = parked;
+        eg!(current_execute_data) = frame.prev_execute_data;
+        result
+    }
+}

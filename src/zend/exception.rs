@@ -1,0 +1,131 @@
+//! Making, throwing, chaining and reporting exceptions.
+
+use std::{mem, ptr};
+
+use super::{Class, Object, Result, Value, sys};
+
+/// An exception of an internal class, placed at the current line.
+pub fn new(class: Class, message: impl Into<Value>) -> Object {
+    let exception = class.instantiate().unwrap_or_else(|failure| failure);
+    exception.set_property(base_of(&exception), "message", message);
+    exception
+}
+
+/// The class that owns the exception's private properties.
+fn base_of(exception: &Object) -> Class {
+    // SAFETY: the engine returns `Exception` or `Error`.
+    unsafe { Class::from_raw(sys::zend_get_exception_base(exception.as_ptr())) }
+}
+
+pub fn message_of(exception: &Object) -> String {
+    exception.property(base_of(exception), "message").as_text().map(ToString::to_string).unwrap_or_default()
+}
+
+pub fn previous_of(exception: &Object) -> Option<Object> {
+    exception.property(base_of(exception), "previous").into_object()
+}
+
+/// Appends `previous` to the exception's chain.
+pub fn chain(exception: Object, previous: Option<Object>) -> Object {
+    if let Some(previous) = previous {
+        // SAFETY: the engine takes over the count on `previous`, and accepts the two exit markers as well.
+        unsafe { sys::zend_exception_set_previous(exception.as_ptr(), previous.into_raw()) };
+    }
+    exception
+}
+
+/// Makes the exception pending. The current frame must be an internal one.
+pub fn throw(exception: Object) {
+    // SAFETY: the engine takes over our count.
+    unsafe { sys::zend_throw_exception_internal(exception.into_raw()) }
+}
+
+#[inline(always)]
+pub fn is_pending() -> bool {
+    // SAFETY: rule 1.
+    unsafe { !eg!(exception).is_null() }
+}
+
+#[inline(always)]
+pub fn pending() -> Option<Object> {
+    // SAFETY: a pending exception is live.
+    is_pending().then(|| unsafe { Object::share(eg!(exception)) })
+}
+
+/// Takes the pending exception away from the engine. The current frame must be an internal one, or none.
+#[inline(always)]
+pub fn check() -> Result<()> {
+    // SAFETY: the engine's count passes to us.
+    if is_pending() {
+        Err(unsafe { Object::from_raw(mem::replace(&mut eg!(exception), ptr::null_mut())) })
+    } else {
+        Ok(())
+    }
+}
+
+/// The exception that an engine function has just thrown.
+#[cold]
+pub(super) fn take_thrown() -> Object {
+    check().err().unwrap_or_else(|| new(Class::error(), "The engine refused the operation"))
+}
+
+/// Makes the exception pending where no frame is left to unwind.
+pub fn restore(exception: Object) {
+    // SAFETY: the engine takes over our count.
+    unsafe { eg!(exception) = chain(exception, check().err()).into_raw() };
+}
+
+/// What `exit()` throws: no `catch` sees it and no `finally` runs.
+pub fn unwind_exit() -> Object {
+    // SAFETY: a new object comes with one count.
+    unsafe { Object::from_raw(sys::zend_create_unwind_exit()) }
+}
+
+/// No `catch` sees it, but `finally` blocks run.
+pub fn graceful_exit() -> Object {
+    // SAFETY: a new object comes with one count.
+    unsafe { Object::from_raw(sys::zend_create_graceful_exit()) }
+}
+
+/// Whether it is one of the two exit markers, which are not `Throwable` and must never reach PHP code.
+pub fn is_exit(exception: &Object) -> bool {
+    // SAFETY: rule 2.
+    unsafe { sys::zend_is_unwind_exit(exception.as_ptr()) || sys::zend_is_graceful_exit(exception.as_ptr()) }
+}
+
+/// Gives the exception to the `set_exception_handler()` callback, or prints it as uncaught.
+pub fn report_uncaught(exception: Object) {
+    // SAFETY: rule 1. The handler is copied because it may replace itself.
+    let handler = unsafe { Value::view(&raw const eg!(user_exception_handler)) }.clone();
+    let unhandled = match handler.is_undef() {
+        true => Some(exception),
+        false => super::in_own_frame(|| super::callable::call_value(&handler, &[exception.into()]).map(drop)).err(),
+    };
+    if let Some(exception) = unhandled {
+        // SAFETY: the engine takes over our count, and does not bail out.
+        unsafe { sys::zend_exception_error(exception.into_raw(), sys::E_ERROR as i32) };
+    }
+}
+
+/// Raises `E_WARNING`. An error handler may turn it into an exception.
+pub fn warn(message: &str) -> Result<()> {
+    let message = super::Text::new(message.as_bytes());
+    // SAFETY: the engine borrows the string.
+    unsafe { sys::zend_error_zstr(sys::E_WARNING as i32, message.as_ptr()) };
+    check()
+}
+
+/// Raises a warning or notice in the name of the built-in function that is running.
+pub fn raise_in_function(level: u32, message: &str) {
+    // SAFETY: the format matches its arguments.
+    unsafe {
+        sys::php_error_docref(ptr::null(), level as i32, c"%.*s".as_ptr(), message.len() as i32, message.as_ptr())
+    };
+}
+
+/// Ends the request with a fatal error.
+pub fn fatal(message: &str) -> ! {
+    // SAFETY: the format matches its arguments.
+    unsafe { sys::zend_error(sys::E_ERROR as i32, c"%.*s".as_ptr(), message.len() as i32, message.as_ptr()) };
+    super::engine::bail_out()
+}

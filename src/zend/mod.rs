@@ -1,0 +1,57 @@
+//! The Zend engine behind safe types. Every version check is here, and nothing here imports the rest of the crate.
+//!
+//! `SAFETY` comments cite these rules:
+//!
+//! 1. All of this runs on PHP's one thread, between module start-up and shutdown, so the engine's globals are valid.
+//! 2. [`Value`], [`Object`], [`Array`] and [`Text`] each own one reference, and none outlives its request.
+//! 3. A [`Frame`] is live: it is executing, or its coroutine is suspended above it.
+//! 4. Any engine call can `longjmp` past its Rust callers on a fatal error, and any dropped reference can run PHP
+//!    code. So no `RefCell` borrow is held across either, and locals own only what the request's end frees anyway.
+
+/// A field of the executor globals, as a place. Needs `unsafe` (rule 1).
+macro_rules! eg {
+    ($($field:tt).+) => { (*&raw mut $crate::zend::sys::executor_globals).$($field).+ };
+}
+
+/// A field of `basic_globals`, `core_globals` and the like, as a place. Needs `unsafe` (rule 1).
+macro_rules! global {
+    ($globals:ident . $($field:tt).+) => { (*&raw mut $crate::zend::sys::$globals).$($field).+ };
+}
+
+mod array;
+mod call;
+mod callable;
+mod class;
+mod door;
+pub mod engine;
+pub mod entry_points;
+pub mod exception;
+mod frame;
+mod native;
+mod object;
+pub mod output;
+pub mod patch;
+mod shared;
+mod signature;
+mod slot;
+pub mod state;
+pub mod stream;
+pub mod sys;
+pub mod third_root;
+mod value;
+
+pub use array::{Array, ArrayKey};
+pub use call::Call;
+pub use callable::Callable;
+pub use class::{Class, ClassBuilder, ClassSlot};
+pub use door::{contain, enter, in_own_frame, survive};
+pub use frame::{Frame, Location};
+pub use native::{Handle, Native, NativeClass, WeakHandle};
+pub use object::Object;
+pub use shared::Shared;
+pub use signature::{Function, Handler, register_functions};
+pub use slot::{Collector, PhpThread, Slot, Trace};
+pub use value::{Text, Value};
+
+/// The error is a PHP exception that has not been thrown yet.
+pub type Result<T> = std::result::Result<T, Object>;

@@ -1,0 +1,56 @@
+use std::{cell::Cell, ops::Deref, ptr::NonNull};
+
+use super::sys;
+
+struct Counted<T> {
+    count: Cell<usize>,
+    value: T,
+}
+
+/// Like `Rc`, but in the request's memory, so that a copy lost to a fatal error leaks nothing (rule 4).
+pub struct Shared<T>(NonNull<Counted<T>>);
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        const { assert!(align_of::<T>() <= 8) };
+        // SAFETY: the block fits a `Counted<T>`, and the engine never returns null.
+        unsafe {
+            let block = NonNull::new_unchecked(sys::true_async_allocate(size_of::<Counted<T>>()).cast());
+            block.write(Counted { count: Cell::new(1), value });
+            Self(block)
+        }
+    }
+
+    fn counted(&self) -> &Counted<T> {
+        // SAFETY: our count keeps the block alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.counted().value
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        self.counted().count.update(|count| count + 1);
+        Self(self.0)
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        self.counted().count.update(|count| count - 1);
+        if self.counted().count.get() == 0 {
+            // SAFETY: that was the last count.
+            unsafe {
+                self.0.drop_in_place();
+                sys::true_async_free(self.0.as_ptr().cast());
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+#include "shim.h"
+
+/* Rust cannot call setjmp. Returns false if `body` bailed out. */
+bool true_async_try(void (*body)(void *), void *argument)
+{
+	volatile bool returned = false;
+	zend_try {
+		body(argument);
+		returned = true;
+	} zend_end_try();
+	return returned;
+}
+
+void *true_async_allocate(size_t size)
+{
+	return emalloc(size);
+}
+
+void true_async_free(void *block)
+{
+	efree(block);
+}
+
+php_stream *true_async_unconnected_socket(const char *transport)
+{
+	struct timeval timeout = {0};
+	size_t length = strlen(transport);
+	php_stream_transport_factory factory = zend_hash_str_find_ptr(php_stream_xport_get_hash(), transport, length);
+	return factory ? factory(transport, length, "", 0, NULL, 0, 0, &timeout, NULL STREAMS_CC) : NULL;
+}
+
+php_stream *true_async_bare_socket(void)
+{
+	return php_stream_sock_open_from_socket(-1, NULL);
+}

@@ -1,0 +1,124 @@
+//! Turns signatures written as in PHP into the engine's function tables, once, at module start-up.
+
+use std::{
+    ffi::{CString, c_char},
+    ptr,
+};
+
+use super::sys;
+
+pub type Handler = unsafe extern "C" fn(*mut sys::zend_execute_data, *mut sys::zval);
+
+/// A function or method. The signature reads `[static] name(type $a, ?type $b = null, type ...$c): type`.
+pub struct Function {
+    pub signature: &'static str,
+    /// `None` in an interface.
+    pub handler: Option<Handler>,
+}
+
+/// A list of [`Function`]s from `"signature" => body` pairs, where `body` takes a `&Call` and returns a `Result`.
+#[macro_export]
+macro_rules! functions {
+    ($($signature:expr => $body:expr,)*) => {
+        &[$($crate::zend::Function { signature: $signature, handler: Some($crate::handler!($body)) }),*]
+    };
+}
+
+/// The C entry point for `body`.
+#[macro_export]
+macro_rules! handler {
+    ($body:expr) => {{
+        unsafe extern "C" fn handler(
+            frame: *mut $crate::zend::sys::zend_execute_data,
+            result: *mut $crate::zend::sys::zval,
+        ) {
+            fn typed<R, F: FnOnce(&$crate::zend::Call) -> $crate::zend::Result<R>>(body: F) -> F {
+                body
+            }
+            let body = typed($body);
+            // SAFETY: only the engine calls this, as a handler.
+            unsafe { $crate::zend::enter(frame, result, body) }
+        }
+        handler
+    }};
+}
+
+pub fn register_functions(functions: &[Function]) {
+    // SAFETY: rule 1; the table is terminated and lives as long as the process.
+    unsafe {
+        sys::zend_register_functions(
+            ptr::null_mut(),
+            table(functions, 0),
+            ptr::null_mut(),
+            sys::MODULE_PERSISTENT as i32,
+        )
+    };
+}
+
+pub(super) fn table(functions: &[Function], flags: u32) -> *const sys::zend_function_entry {
+    let entries = functions.iter().map(|function| entry(function, flags));
+    entries.chain([Default::default()]).collect::<Vec<_>>().leak().as_ptr()
+}
+
+fn entry(function: &Function, flags: u32) -> sys::zend_function_entry {
+    let unprefixed = function.signature.strip_prefix("static ");
+    let (name, rest) = unprefixed.unwrap_or(function.signature).split_once('(').expect("a parameter list");
+    let (parameters, returns) = rest.rsplit_once(')').expect("a parameter list");
+    let parameters: Vec<_> = parameters.split(',').map(str::trim).filter(|text| !text.is_empty()).collect();
+    let required = parameters.iter().take_while(|text| !text.contains('=') && !text.contains("...")).count();
+    let header = sys::zend_internal_arg_info {
+        name: required as *const c_char,
+        type_: declared_type(returns.trim_start_matches([':', ' '])),
+        default_value: ptr::null(),
+    };
+    let infos: Vec<_> = [header].into_iter().chain(parameters.iter().map(|text| parameter(text))).collect();
+    let mut entry = sys::zend_function_entry::default();
+    (entry.fname, entry.handler) = (leak(name), function.handler);
+    (entry.num_args, entry.arg_info) = (parameters.len() as u32, infos.leak().as_ptr());
+    entry.flags = flags | unprefixed.map_or(0, |_| sys::ZEND_ACC_STATIC);
+    entry.flags |= function.handler.map_or(sys::ZEND_ACC_ABSTRACT, |_| 0);
+    entry
+}
+
+fn parameter(text: &str) -> sys::zend_internal_arg_info {
+    let (text, default) = text.split_once(" = ").map_or((text, ptr::null()), |(text, default)| (text, leak(default)));
+    let (type_name, name) = text.split_once('$').expect("a parameter name");
+    let mut type_ = declared_type(type_name.trim_end_matches(['.', ' ']));
+    if type_name.ends_with("...") {
+        type_.type_mask |= sys::_ZEND_IS_VARIADIC_BIT;
+    }
+    sys::zend_internal_arg_info { name: leak(name), type_, default_value: default }
+}
+
+/// A class is named by a C string, as in a function's table.
+pub(super) fn declared_type(text: &str) -> sys::zend_type {
+    #[cfg(php83)]
+    const NAMED: u32 = sys::_ZEND_TYPE_LITERAL_NAME_BIT;
+    #[cfg(not(php83))]
+    const NAMED: u32 = sys::_ZEND_TYPE_NAME_BIT;
+    let mut declared = sys::zend_type::default();
+    for part in text.replace('?', "null|").split('|').filter(|part| !part.is_empty()) {
+        declared.type_mask |= match part {
+            "null" => sys::MAY_BE_NULL,
+            "bool" => sys::MAY_BE_BOOL,
+            "int" => sys::MAY_BE_LONG,
+            "float" => sys::MAY_BE_DOUBLE,
+            "string" => sys::MAY_BE_STRING,
+            "array" => sys::MAY_BE_ARRAY,
+            "object" => sys::MAY_BE_OBJECT,
+            "callable" => sys::MAY_BE_CALLABLE,
+            "iterable" => sys::_ZEND_TYPE_ITERABLE_BIT,
+            "mixed" => sys::MAY_BE_ANY,
+            "void" => sys::MAY_BE_VOID,
+            class => {
+                declared.ptr = leak(class).cast_mut().cast();
+                NAMED
+            }
+        };
+    }
+    declared
+}
+
+fn leak(text: &str) -> *const c_char {
+    CString::new(text).expect("no NUL in a signature").into_raw()
+}
