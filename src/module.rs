@@ -56,6 +56,7 @@ extern "C" fn start_module(kind: i32, number: i32) -> i32 {
 
 extern "C" fn stop_module(_: i32, _: i32) -> i32 {
     contain(entry_points::uninstall);
+    third_root::unregister();
     HAS_SERVED.set(false);
     sys::SUCCESS
 }

@@ -46,9 +46,7 @@ pub fn register(name: &str, slot: &ClassSlot) {
                 info.as_mut().prototype = info.as_ptr();
             }
         }
-        for method in patch::pointers_in::<sys::zend_function>(&raw mut (*entry).function_table) {
-            (*method).common.scope = entry;
-        }
+        declare_methods_in(entry);
         (*entry).__bindgen_anon_1.parent = ptr::null_mut();
         (*entry).__bindgen_anon_2.create_object = Some(create);
 
@@ -60,6 +58,20 @@ pub fn register(name: &str, slot: &ClassSlot) {
 
         let hook = &raw mut (*Class::throwable().as_ptr()).__bindgen_anon_2.interface_gets_implemented;
         IMPLEMENTED.replace(hook, implemented);
+    }
+}
+
+/// The engine frees what a class declares, and these methods still share their signatures with `Error`'s.
+pub fn unregister() {
+    declare_methods_in(Class::error().as_ptr());
+}
+
+fn declare_methods_in(scope: *mut sys::zend_class_entry) {
+    // SAFETY: rule 1; the root class has its own copy of each inherited method.
+    unsafe {
+        for method in patch::pointers_in::<sys::zend_function>(&raw mut (*ROOT.get()).function_table) {
+            (*method).common.scope = scope;
+        }
     }
 }
 
