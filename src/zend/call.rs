@@ -107,7 +107,8 @@ impl Call {
         let Some(argument) = self.0.arguments().get(index).filter(|value| value.kind() == sys::IS_REFERENCE) else {
             return Ok(());
         };
-        // SAFETY: the argument is a reference; the engine copies the value, minding the types of properties bound to it.
+        let value = std::mem::ManuallyDrop::new(value);
+        // SAFETY: the argument is a reference; the engine takes the value, minding the types of properties bound to it.
         unsafe { sys::zend_try_assign_typed_ref_zval((*argument.as_ptr()).value.ref_, value.as_ptr()) };
         exception::check()
     }
