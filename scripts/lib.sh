@@ -2,7 +2,8 @@
 # Shared by the scripts: installs what is missing, and finds the PHP to work with.
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-export PATH="$PATH:$HOME/.cargo/bin"
+# Only when needed: every change of PATH makes cargo generate the PHP bindings again.
+command -v cargo >/dev/null || [ ! -x "$HOME/.cargo/bin/cargo" ] || export PATH="$PATH:$HOME/.cargo/bin"
 
 say() { echo "$*" >&2; }
 
@@ -11,8 +12,15 @@ fail() {
     exit 1
 }
 
+manifest_value() { sed -n "s/^$1 = \"\(.*\)\"$/\1/p" "$ROOT/Cargo.toml"; }
+
 as_root() {
-    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+    if [ "$(id -u)" = 0 ]; then
+        "$@"
+    else
+        command -v sudo >/dev/null || fail "sudo is missing; install those packages as root, then try again"
+        sudo "$@"
+    fi
 }
 
 # Installs the named Debian packages, unless they are there.
@@ -34,6 +42,11 @@ need_rust() {
         need_packages ca-certificates cargo-web rustc-web rustfmt-web rust-web-clippy
     fi
     command -v cargo >/dev/null || fail "cargo is missing; install Rust from https://rustup.rs"
+    local needed found
+    needed=$(manifest_value rust-version)
+    found=$(cargo --version | cut -d' ' -f2)
+    printf '%s\n' "$needed" "$found" | sort -CV ||
+        fail "Rust $found is older than $needed; update it with rustup, or install Debian's cargo-web"
 }
 
 # Sets PHP, PHP_CONFIG, EXTENSION and cargo's environment for the PHP that $PHP_CONFIG describes.
@@ -47,4 +60,30 @@ select_php() {
     version=$("$PHP_CONFIG" --version | cut -d. -f1,2)
     EXTENSION="$ROOT/target/php-$version/true_async.so"
     export PHP PHP_CONFIG EXTENSION CARGO_TARGET_DIR="$ROOT/target/php-$version/cargo"
+}
+
+# Makes every $PHP that starts from here on, child processes too, load the extension FILE, with PHP's usual settings.
+# Those are copied to DIRECTORY without the line that loads an installed true_async, which would win over FILE.
+enable_extension() {
+    local file=$1 directory=$2 main scanned
+    mapfile -t main < <("$PHP" -d display_errors=stderr -r 'echo php_ini_loaded_file();' 2>/dev/null)
+    mapfile -t scanned < <("$PHP" -d display_errors=stderr -r 'echo php_ini_scanned_files();' 2>/dev/null)
+    mkdir -p "$directory/conf.d"
+    without_extension "${main[@]}" | replace_file "$directory/php.ini"
+    without_extension "${scanned[@]%,}" | replace_file "$directory/conf.d/10-system.ini"
+    echo "extension=\"$file\"" | replace_file "$directory/conf.d/20-true_async.ini"
+    export PHPRC="$directory/php.ini" PHP_INI_SCAN_DIR="$directory/conf.d"
+    "$PHP" --ri true_async >/dev/null || fail "$PHP cannot load $file"
+}
+
+without_extension() { sed -E '/^\s*extension\s*=[^;]*true_async(\.so)?\W*(;|$)/d' /dev/null "$@"; }
+
+# In one step, because another PHP may be starting.
+replace_file() { cat >"$1.$$" && mv "$1.$$" "$1"; }
+
+# The usual soft limit of 1,024 descriptors is too few for a thousand connections.
+raise_descriptor_limit() {
+    local wanted=65536 hard
+    hard=$(ulimit -Hn)
+    [ "$(ulimit -Sn)" -ge "$wanted" ] || ulimit -Sn $((hard < wanted ? hard : wanted))
 }
