@@ -13,5 +13,6 @@ mod reactor;
 #[cfg(not(test))]
 mod runtime;
 mod sched;
+mod sync;
 #[cfg(not(test))]
 mod zend;

@@ -31,6 +31,8 @@ pub fn register() {
         },
         "Async\\current_context(): Async\\Context" => |_| Ok(Scope::context(&Scope::current()?)),
         "Async\\root_context(): Async\\Context" => |_| Ok(Scope::context(&Scope::global()?)),
+        // Only a server that embeds the runtime could set one.
+        "Async\\request_context(): ?Async\\Context" => |_| Ok(()),
         "Async\\coroutine_context(): Async\\Context" => |_| Ok(Coroutine::context(&Coroutine::current()?)),
     });
 }

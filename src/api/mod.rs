@@ -1,18 +1,28 @@
 //! The `Async\` namespace, one file per class. `stubs/` documents each name.
 
+mod channel;
+mod combinators;
 mod context;
 mod coroutine;
 mod exceptions;
 mod functions;
+mod future;
 mod interfaces;
+mod iterate;
+mod pool;
 mod scope;
+mod signal;
+mod spawn_with;
+mod statistics;
+mod task_group;
 mod timeout;
+mod watcher;
 
 use std::time::Duration;
 
 use crate::{
     runtime::{Body, Target, errors},
-    zend::{Call, Callable, ClassSlot, Object, Result},
+    zend::{Call, Callable, Class, ClassSlot, Object, Result, exception},
 };
 
 pub fn register() {
@@ -23,6 +33,20 @@ pub fn register() {
     scope::register();
     timeout::register();
     functions::register();
+    future::register();
+    combinators::register();
+    iterate::register();
+    channel::register();
+    pool::register();
+    task_group::register();
+    spawn_with::register();
+    signal::register();
+    watcher::register();
+    statistics::register();
+}
+
+fn constructed_twice() -> Object {
+    exception::new(Class::error(), "Cannot call constructor twice")
 }
 
 /// Readers for the kinds of argument that many calls share.
@@ -42,6 +66,13 @@ impl Call {
     /// `?AsyncCancellation $cancellation = null`.
     fn cancellation(&self, index: usize) -> Result<Option<Object>> {
         Ok(self.optional_instance(index, errors::ASYNC_CANCELLATION.get())?.cloned())
+    }
+
+    /// A number from 0 to `most`, unless it was left out.
+    fn count(&self, index: usize, most: usize) -> Result<Option<usize>> {
+        let check = |number: i64| usize::try_from(number).ok().filter(|&count| count <= most);
+        let refuse = || self.wrong_value(index, &format!("must be between 0 and {most}"));
+        self.has(index).then(|| check(self.get(index)?).ok_or_else(refuse)).transpose()
     }
 
     /// A number of milliseconds; 0 if it was left out.

@@ -1,6 +1,7 @@
 //! The places in the engine where a switch is impossible, and the end of the main script.
 
 use crate::{
+    handler,
     runtime::{self, request},
     zend::{
         Handler,
@@ -38,7 +39,13 @@ impl Listener for Runtime {
 
 static SIGNAL_DISPATCH: Original<Handler> = Original::new();
 
+static SET_SIGNAL: Original<Handler> = Original::new();
+
 pub fn install() {
+    SET_SIGNAL.replace_function(
+        "pcntl_signal",
+        handler!(|call| call.forward(SET_SIGNAL.get()).inspect(|_| runtime::signals::reinstall())),
+    );
     entry_points::install::<Runtime>();
     SIGNAL_DISPATCH.replace_function("pcntl_signal_dispatch", signal_dispatch);
 }

@@ -19,7 +19,7 @@ fn fork(call: &Call) -> Result<Value> {
     }
     let pid = call.forward(FORK.get())?;
     if pid.as_int() == Some(0) {
-        request::forked();
+        request::forked()?;
     }
     Ok(pid)
 }

@@ -1,7 +1,10 @@
 //! System calls: the clock, the poller, timers and stack memory. Knows nothing of PHP or of tasks.
 
 mod clock;
+pub mod cpu;
+pub mod files;
 mod poller;
+pub mod signals;
 mod stacks;
 mod timers;
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Awaited, Coroutine, Queue, Wait, errors, is_turn_over, yield_turn};
+use super::{Awaited, Coroutine, Queue, Wait, checkpoint, errors};
 use crate::{
     reactor::Instant,
     zend::{Collector, Handle, Native, Object, PhpThread, Result, Slot, Trace, Value},
@@ -23,6 +23,8 @@ pub struct Completion {
     waiters: Queue,
     state: Cell<State>,
     read: Cell<bool>,
+    /// Somebody has been given the outcome.
+    taken: Cell<bool>,
     /// Its awaiter gave up on a token, so a late failure is only a warning.
     abandoned: Cell<bool>,
 }
@@ -31,6 +33,10 @@ impl Completion {
     #[inline(always)]
     pub fn is_settled(&self) -> bool {
         self.state.get() != State::Pending
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.state.get() == State::Succeeded
     }
 
     /// Does nothing the second time.
@@ -54,7 +60,17 @@ impl Completion {
 
     #[inline(always)]
     pub fn read(&self) -> Result<Value> {
+        self.taken.set(self.is_settled());
         self.peek().inspect_err(|_| self.mark_read())
+    }
+
+    pub fn is_taken(&self) -> bool {
+        self.taken.get()
+    }
+
+    /// The failure, if nobody has read it. That counts as reading it.
+    pub fn take_unread_failure(&self) -> Option<Object> {
+        if self.is_read() { None } else { self.read().err() }
     }
 
     /// Also covers a failure that is yet to come.
@@ -106,14 +122,28 @@ pub trait Awaitable {
 
     /// It was passed to a call that waits.
     fn mark_used(&self) {}
+
+    /// The scope that it enlisted with has been cancelled. This must not run PHP code.
+    fn on_scope_cancelled(_this: &Handle<Self>)
+    where
+        Self: Sized,
+    {
+    }
 }
 
+type CancelHook = fn(&Object);
 type Cast = fn(&Object) -> Option<&dyn Awaitable>;
 
 static CASTS: PhpThread<RefCell<Vec<Cast>>> = PhpThread::new(RefCell::new(Vec::new()));
+static CANCEL_HOOKS: PhpThread<RefCell<Vec<CancelHook>>> = PhpThread::new(RefCell::new(Vec::new()));
+
+pub(super) fn tell_scope_cancelled(object: &Object) {
+    CANCEL_HOOKS.borrow().iter().for_each(|hook| hook(object));
+}
 
 pub fn register_awaitable<T: Native + Awaitable>() {
     CASTS.borrow_mut().push(|object| Handle::<T>::downcast(object).map(|handle| &**handle as &dyn Awaitable));
+    CANCEL_HOOKS.borrow_mut().push(|object| Handle::downcast(object).into_iter().for_each(T::on_scope_cancelled));
 }
 
 /// An awaitable object in hand: what a wait is for, or the token that ends it.
@@ -167,7 +197,7 @@ impl<'a> Target<'a> {
     }
 
     #[cold]
-    pub(super) fn abort_reason(&self) -> Object {
+    pub fn abort_reason(&self) -> Object {
         errors::operation_canceled(self.completion().read().err())
     }
 
@@ -177,8 +207,8 @@ impl<'a> Target<'a> {
         let completion = self.completion();
         if !completion.is_settled() {
             self.wait_until_settled(token)?;
-        } else if is_turn_over() {
-            yield_turn().or_else(|cancellation| self.unless_failed(cancellation))?;
+        } else {
+            checkpoint().or_else(|cancellation| self.unless_failed(cancellation))?;
         }
         self.completion().read()
     }

@@ -37,6 +37,13 @@ pub enum Cause {
     Force,
 }
 
+/// An owner that claims the coroutine's outcome, and is told when there is one.
+pub struct Supervisor {
+    pub owner: Object,
+    pub key: u64,
+    pub on_settled: fn(&Object, u64),
+}
+
 /// What most coroutines never need.
 #[derive(Default)]
 pub(super) struct Extras {
@@ -44,6 +51,9 @@ pub(super) struct Extras {
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
+    pub supervisor: Option<Supervisor>,
+    /// An exception that was thrown in place of the cancellation.
+    pub disguised_cancellation: Option<Object>,
 }
 
 #[derive(Default)]
@@ -81,6 +91,7 @@ impl Native for Coroutine {
 impl Trace for Extras {
     fn trace(&self, collector: &mut Collector) {
         collector.visit(&self.cancellation).visit(&self.context).visit(&self.finally).visit(&self.stand_in);
+        collector.visit(&self.disguised_cancellation);
     }
 }
 
@@ -102,11 +113,34 @@ impl Coroutine {
         current_task().map(Self::of)
     }
 
+    pub fn main() -> Result<Handle<Self>> {
+        current_task().map(|current| Self::of(RT.main.get().unwrap_or(current)))
+    }
+
     /// Every unfinished coroutine, oldest first.
     pub fn all() -> Vec<Handle<Self>> {
-        let mut tasks = sched(|sched| sched.tasks());
-        tasks.retain(|&task| sched(|sched| sched.state(task)) != State::Dormant);
-        tasks.into_iter().map(Self::of).collect()
+        let mut all = Self::all_with_dormant();
+        all.retain(|coroutine| coroutine.state() != Some(State::Dormant));
+        all
+    }
+
+    pub(super) fn all_with_dormant() -> Vec<Handle<Self>> {
+        sched(|sched| sched.tasks()).into_iter().map(Self::of).collect()
+    }
+
+    /// Queues a coroutine that `Scope::prepare` made.
+    #[inline(always)]
+    pub fn start(&self) {
+        self.task.get().inspect(|&task| sched(|sched| sched.start(task)));
+    }
+
+    pub fn supervise(&self, supervisor: Supervisor) {
+        self.with_extras(|extras| extras.supervisor = Some(supervisor));
+    }
+
+    /// Lets `exception` stand for the cancellation that was just delivered: if it escapes, that is no error.
+    pub fn disguise_cancellation(&self, exception: &Object) {
+        drop(self.with_extras(|extras| extras.disguised_cancellation.replace(exception.clone())));
     }
 
     /// Queues `body` in the current coroutine's scope.
@@ -202,6 +236,19 @@ impl Coroutine {
         self.cancel(&reason, Cause::Event);
     }
 
+    /// For a call that was interrupted too late to fail: its cancellation comes at the next wait, a token that fired
+    /// is forgotten, and anything else is still thrown.
+    pub fn postpone(&self, interruption: Object) -> Result<()> {
+        let is_disguise = self.with_extras(|extras| extras.disguised_cancellation.as_ref() == Some(&interruption));
+        match interruption {
+            _ if is_disguise => self.defer_cancellation(self.cancellation()),
+            thrown if !errors::is_cancellation(&thrown) => return Err(thrown),
+            thrown if thrown == self.cancellation() => self.defer_cancellation(thrown),
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Unwinds it past every `catch`.
     pub(super) fn doom(&self) {
         self.cancel(&exception::graceful_exit(), Cause::Force);
@@ -234,7 +281,7 @@ impl Coroutine {
             .unwrap_or_else(|| errors::cancellation("Coroutine cancelled"))
     }
 
-    pub(super) fn shielded<R>(&self, section: impl FnOnce() -> R) -> R {
+    pub fn shielded<R>(&self, section: impl FnOnce() -> R) -> R {
         self.task.get().inspect(|&task| sched(|sched| sched.raise_shield(task)));
         let result = section();
         self.task.get().inspect(|&task| sched(|sched| sched.lower_shield(task)));

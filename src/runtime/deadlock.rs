@@ -2,13 +2,19 @@
 
 use std::fmt::Write;
 
-use super::{Cause, Coroutine, errors, request, shutdown};
-use crate::zend::{Handle, engine, output};
+use super::{Cause, Coroutine, Queue, errors, request, shutdown};
+use crate::zend::{Handle, PhpThread, engine, output};
 
 /// A report longer than this would hide its own beginning.
 const MOST_LISTED: usize = 200;
 
+/// Waits that would rather end early than be part of a deadlock.
+pub(super) static SOFT_WAITERS: PhpThread<Queue> = PhpThread::new(Queue::new());
+
 pub(super) fn resolve() {
+    if !SOFT_WAITERS.is_empty() {
+        return SOFT_WAITERS.wake_all();
+    }
     let stuck = request::unfinished_coroutines();
     if shutdown::note_deadlock() {
         if engine::is_enabled("async.debug_deadlock") {

@@ -54,7 +54,9 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
     coroutine.ending.set(true);
     if coroutine.is_cancel_requested() {
         sched(|sched| sched.clear_cancel(task));
-        if outcome.is_ok() && coroutine.cancelled_itself.get() {
+        let is_disguise =
+            |thrown| coroutine.with_extras(|extras| extras.disguised_cancellation.as_ref() == Some(thrown));
+        if outcome.as_ref().map_or_else(is_disguise, |_| coroutine.cancelled_itself.get()) {
             return Err(coroutine.cancellation());
         }
     }
@@ -89,6 +91,7 @@ pub(super) fn settle(coroutine: &Handle<Coroutine>, outcome: Result<Value>) {
         Err(exception) => settle_with_exception(coroutine, exception),
     }
     if has_extras {
+        coroutine.with_extras(|extras| extras.supervisor.take()).inspect(|it| (it.on_settled)(&it.owner, it.key));
         let callbacks = coroutine.with_extras(|extras| std::mem::take(&mut extras.finally));
         if let Err(error) = call_each(callbacks, coroutine.clone().into()) {
             Scope::route_error(coroutine.scope(), coroutine, Coroutine::holding(error));
@@ -103,7 +106,9 @@ fn settle_with_exception(coroutine: &Handle<Coroutine>, exception: Object) {
     if is_own_cancellation || !errors::is_error(&exception) {
         completion.mark_read();
     }
-    let is_claimed = completion.is_read() || completion.is_awaited();
+    let is_claimed = completion.is_read()
+        || completion.is_awaited()
+        || coroutine.extras.with(|extras| extras.as_ref().is_some_and(|extras| extras.supervisor.is_some()));
     completion.settle(Err(exception));
     if !completion.is_read() {
         coroutine.as_object().set_destructible(true);
@@ -114,8 +119,13 @@ fn settle_with_exception(coroutine: &Handle<Coroutine>, exception: Object) {
     }
 }
 
+/// The job of a helper that runs the `finally` callbacks of `owner`.
+pub fn call_protected(callbacks: Vec<Callable>, owner: &Object) -> Result<Value> {
+    Coroutine::current()?.shielded(|| call_each(callbacks, owner.clone().into())).map(Value::from)
+}
+
 /// Calls every `finally` callback. One failure comes back bare, and several in a `CompositeException`.
-pub fn call_each(callbacks: Vec<Callable>, owner: Value) -> Result<()> {
+fn call_each(callbacks: Vec<Callable>, owner: Value) -> Result<()> {
     if callbacks.is_empty() {
         return Ok(());
     }
@@ -184,7 +194,7 @@ pub(super) fn remove(task: TaskId) -> Handle<Coroutine> {
 /// No error is lost: one that nobody read is reported when its coroutine is released, or the script ends.
 pub(super) fn report_if_unread(coroutine: &Coroutine) -> Result<()> {
     let completion = &coroutine.completion;
-    let Some(error) = (!completion.is_read()).then(|| completion.read().err()).flatten() else { return Ok(()) };
+    let Some(error) = completion.take_unread_failure() else { return Ok(()) };
     if completion.is_abandoned() {
         let (place, error) = (&coroutine.spawned_at, errors::describe(&error));
         return exception::warn(&format!("A coroutine spawned at {place} failed after its awaiter gave up: {error}"));

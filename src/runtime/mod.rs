@@ -11,10 +11,11 @@ mod deadlock;
 pub mod errors;
 mod gate;
 mod lifecycle;
-mod lock;
+mod permits;
 pub mod request;
 mod scope;
 pub mod shutdown;
+pub mod signals;
 mod switch;
 mod wait;
 mod worker;
@@ -23,11 +24,15 @@ use std::cell::{Cell, RefCell};
 
 pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
-pub use coroutine::{Body, Cause, Coroutine};
+pub use coroutine::{Body, Cause, Coroutine, Supervisor};
 pub use gate::{can_switch, is_interrupted, without_switching, would_block_others};
-pub use lock::Lock;
+pub use lifecycle::call_protected;
+pub use permits::Permits;
 pub use scope::Scope;
-pub use wait::{Awaited, Queue, Wait, is_turn_over, protect, yield_regardless, yield_turn};
+pub use wait::{
+    Awaited, Enlistment, LentWait, Queue, Wait, checkpoint, is_turn_over, protect, yield_regardless, yield_turn,
+};
+pub use worker::stack_counts;
 
 use crate::{
     reactor::Poller,
@@ -85,6 +90,10 @@ pub fn is_main() -> bool {
 #[inline(always)]
 pub fn live_coroutines() -> usize {
     sched(|sched| sched.live_tasks())
+}
+
+pub fn ready_coroutines() -> usize {
+    sched(|sched| sched.ready_tasks())
 }
 
 /// Ends every wait on a descriptor that is being closed.

@@ -8,7 +8,10 @@
 
 use std::cell::Cell;
 
-use super::{Awaited, Coroutine, Queue, RT, Scope, Wait, errors, gate, lifecycle, sched, shutdown, switch, worker};
+use super::{
+    Awaited, Coroutine, Queue, RT, Scope, Wait, deadlock, errors, gate, lifecycle, sched, shutdown, signals, switch,
+    worker,
+};
 use crate::{
     functions, native_class,
     reactor::Poller,
@@ -308,6 +311,7 @@ pub(super) fn abandon_coroutines() {
     });
     RT.current.set(Some(main));
     switch::reset();
+    signals::reset();
     (CALLBACKS.get().reset)();
     REQUEST.is_draining.set(false);
     REQUEST.has_failures.set(false);
@@ -333,6 +337,7 @@ pub fn end() {
             _ = exception::warn(&format!("{left_over} coroutine(s) were spawned too late in the request to finish"));
         }
         shutdown::finish();
+        signals::reset();
         (CALLBACKS.get().reset)();
         RT.current.set(None);
         RT.main.set(None);
@@ -348,7 +353,8 @@ pub fn forget() {
     std::mem::forget((RT.global_scope.take(), REQUEST.excused.take(), REQUEST.sentinel.take()));
     RT.current.set(None);
     RT.main.set(None);
-    [&REQUEST.drained, &switch::SIGNAL_WAITERS].into_iter().for_each(Queue::forget);
+    [&REQUEST.drained, &switch::SIGNAL_WAITERS, &deadlock::SOFT_WAITERS].into_iter().for_each(Queue::forget);
+    signals::forget();
     RT.sched.replace(Scheduler::new(Poller::new()));
     worker::retire_all();
     shutdown::forget();
@@ -359,6 +365,7 @@ pub fn forget() {
 }
 
 /// In the child of a fork, whose epoll instance is still shared with the parent.
-pub fn forked() {
+pub fn forked() -> Result<()> {
     super::poller(|poller| *poller = Poller::new());
+    signals::forked()
 }

@@ -3,8 +3,8 @@
 use std::{cell::Cell, collections::VecDeque, mem, time::Duration};
 
 use super::{
-    Awaited, Body, Cause, Context, Coroutine, Queue, RT, Target, Wait, current_task, errors, lifecycle, request, sched,
-    shutdown,
+    Awaited, Body, Cause, Context, Coroutine, Enlistment, Queue, RT, Target, Wait, completion, current_task, errors,
+    lifecycle, request, sched, shutdown,
 };
 use crate::{
     native_class,
@@ -35,6 +35,8 @@ pub struct Scope {
     /// The user has dropped it, and the runtime holds it until it is done.
     is_adopted: Cell<bool>,
     changed: Queue,
+    /// Tagged with the ids of the objects to tell of a cancellation.
+    dependents: Queue,
     /// Calls inside either wait, also those that are woken and yet to run.
     awaiters: Cell<u32>,
     awaiter_gave_up: Cell<bool>,
@@ -136,7 +138,7 @@ impl Scope {
         sched(|sched| sched.scope_of(task)).map_or_else(Self::global, |id| Ok(Self::of(id)))
     }
 
-    fn parent(&self) -> Option<Handle<Self>> {
+    pub fn parent(&self) -> Option<Handle<Self>> {
         self.id.get().and_then(|id| sched(|sched| sched.parent_scope(id))).map(Self::of)
     }
 
@@ -162,24 +164,36 @@ impl Scope {
         Ok(self.id.get().is_some_and(|id| sched(|sched| sched.is_within(task, id))))
     }
 
-    /// Once it is ending, only its own coroutines may add work.
     #[inline(always)]
     pub fn spawn(&self, body: Body) -> Result<Handle<Coroutine>> {
+        self.prepare(body).inspect(|coroutine| coroutine.start())
+    }
+
+    /// Adds a coroutine that the caller must start. Once the scope is ending, only its own coroutines may add work.
+    #[inline(always)]
+    pub fn prepare(&self, body: Body) -> Result<Handle<Coroutine>> {
         if self.phase.get() != Phase::Open && !self.contains_current()? {
             return Err(errors::misuse("Cannot spawn a coroutine in a closed scope"));
         }
-        self.spawn_regardless(body)
+        self.admit(body)
+    }
+
+    /// For callbacks that must run whatever has become of the scope.
+    pub fn spawn_regardless(&self, body: Body) -> Result<Handle<Coroutine>> {
+        self.admit(body).inspect(|coroutine| coroutine.start())
     }
 
     #[inline(always)]
-    fn spawn_regardless(&self, body: Body) -> Result<Handle<Coroutine>> {
+    fn admit(&self, body: Body) -> Result<Handle<Coroutine>> {
         current_task()?;
         let (coroutine, task) = Coroutine::create(body)?;
-        sched(|sched| {
-            self.id.get().inspect(|&id| sched.join_scope(task, id));
-            sched.wake(task);
-        });
+        self.id.get().inspect(|&id| sched(|sched| sched.join_scope(task, id)));
         Ok(coroutine)
+    }
+
+    /// Has `Awaitable::on_scope_cancelled` called on `dependent`, unless the enlistment is dropped first.
+    pub fn enlist(&self, dependent: &Object) -> Enlistment {
+        self.dependents.enlist(dependent.id())
     }
 
     /// Cancels every coroutine under it, zombies too. `reason` is made only if somebody will see it.
@@ -187,6 +201,11 @@ impl Scope {
         // Only a request interrupts a cleanup that is already running.
         let scopes = Self::begin_ending(this, |scope| cause == Cause::Request || !scope.reason.is_some());
         let reason = this.has_tasks().then(reason);
+        for scope in scopes.iter().filter(|scope| cause == Cause::Request || scope.has_tasks()) {
+            while let Some(id) = scope.dependents.fire_first() {
+                Object::with_id(id).inspect(completion::tell_scope_cancelled);
+            }
+        }
         for scope in scopes.iter().filter(|scope| scope.has_tasks()) {
             scope.on_request.update(|earlier| earlier || cause == Cause::Request);
             let members: Vec<_> = scope.members().into_iter().map(Coroutine::of).collect();
@@ -283,7 +302,7 @@ impl Scope {
 
     fn run_finally(scope: &Object) -> Result<Value> {
         let callbacks = Handle::<Self>::downcast(scope).map(|scope| scope.finally.take()).unwrap_or_default();
-        Coroutine::current()?.shielded(|| lifecycle::call_each(callbacks, scope.clone().into())).map(Value::from)
+        lifecycle::call_protected(callbacks, scope)
     }
 
     /// Runs `callback` when the scope closes, or now if it has.
@@ -314,7 +333,7 @@ impl Scope {
     }
 
     /// Offers an unclaimed error to each scope up the tree. If none takes it, it stays with its `holder`.
-    pub(super) fn route_error(start: Option<Handle<Self>>, origin: &Handle<Coroutine>, mut holder: Handle<Coroutine>) {
+    pub fn route_error(start: Option<Handle<Self>>, origin: &Handle<Coroutine>, mut holder: Handle<Coroutine>) {
         let (mut next, mut from_below) = (start, false);
         while let Some(scope) = next {
             next = scope.parent();
@@ -346,9 +365,8 @@ impl Scope {
     }
 
     fn take_failure(&self) -> Option<Object> {
-        let unread =
-            |holder: Handle<Coroutine>| (!holder.completion.is_read()).then(|| holder.completion.read().err())?;
-        std::iter::from_fn(|| self.failures.with(VecDeque::pop_front)).find_map(unread)
+        std::iter::from_fn(|| self.failures.with(VecDeque::pop_front))
+            .find_map(|holder| holder.completion.take_unread_failure())
     }
 
     /// Waits until no active coroutine is left in the subtree. An error or a cancellation ends the wait at once.

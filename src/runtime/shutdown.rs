@@ -44,7 +44,7 @@ pub fn begin(reason: Option<Object>, spared: Option<&Handle<Coroutine>>) {
     if STATE.under_way.replace(true) {
         return;
     }
-    let mut others = Coroutine::all();
+    let mut others = Coroutine::all_with_dormant();
     others.retain(|coroutine| Some(coroutine) != spared && !coroutine.ending.get());
     if !others.is_empty() {
         let reason = reason.unwrap_or_else(|| errors::cancellation("Graceful shutdown"));
@@ -79,7 +79,7 @@ pub fn escalate(exception: Object) {
 
 /// Turns the marker that `exit()` throws into a shutdown, and into a cancellation that PHP code may see.
 #[cold]
-pub(super) fn absorb_exit(exception: Object) -> Object {
+pub fn absorb_exit(exception: Object) -> Object {
     if !exception::is_exit(&exception) {
         return exception;
     }
@@ -132,7 +132,7 @@ fn force(limit: &str) -> Result<Value> {
     if STATE.forcing.replace(true) || late.is_empty() {
         return Ok(Value::NULL);
     }
-    STATE.under_way.set(true);
+    begin(None, Some(&me));
     request::expect_late_work();
     let describe =
         |coroutine| format!("{} waiting at {}", deadlock::coroutine_name(coroutine), coroutine.innermost_place());

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, os::fd::RawFd};
 
-use super::{Coroutine, RT, Target, current_task, errors, gate, poller, sched, switch};
+use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, poller, sched, switch};
 use crate::{
     reactor::{Direction, Instant},
     sched::{Label, QueueId, Source, TaskId, TicketId, WaitId},
@@ -72,9 +72,22 @@ impl Queue {
         self.0.get().is_none_or(|queue| sched(|sched| sched.first_in(queue)).is_none())
     }
 
+    #[inline(always)]
+    fn id(&self) -> QueueId {
+        let id = self.0.get().unwrap_or_else(|| sched(|sched| sched.new_queue()));
+        self.0.set(Some(id));
+        id
+    }
+
+    /// Puts something that is not a coroutine in line.
+    pub fn enlist(&self, tag: u32) -> Enlistment {
+        let queue = self.id();
+        Enlistment(sched(|sched| sched.enlist(queue, tag)))
+    }
+
     /// Wakes the first waiter and returns its tag.
     #[inline(always)]
-    pub fn wake_first(&self) -> Option<u32> {
+    pub fn fire_first(&self) -> Option<u32> {
         let queue = self.0.get()?;
         sched(|sched| {
             let ticket = sched.first_in(queue)?;
@@ -105,6 +118,15 @@ impl Drop for Queue {
     }
 }
 
+/// A place in a [`Queue`], given up when dropped.
+pub struct Enlistment(TicketId);
+
+impl Drop for Enlistment {
+    fn drop(&mut self) {
+        sched(|sched| sched.discharge(self.0));
+    }
+}
+
 /// Sources that one coroutine waits for. Dropping it disarms them all.
 pub struct Wait {
     id: WaitId,
@@ -116,6 +138,11 @@ impl Wait {
     pub const TOKEN: u32 = u32::MAX;
     pub const DEADLINE: u32 = u32::MAX - 1;
     pub const SIGNAL: u32 = u32::MAX - 2;
+    pub const STALLED: u32 = u32::MAX - 3;
+    /// The caller now holds the permit that it stood in line for.
+    pub const GRANTED: u32 = u32::MAX - 4;
+    /// The whole line was woken, and there is no permit for the caller.
+    pub const DISMISSED: u32 = u32::MAX - 5;
 
     #[inline(always)]
     pub fn new() -> Result<Self> {
@@ -135,9 +162,7 @@ impl Wait {
 
     #[inline(always)]
     pub fn on_queue(&self, queue: &Queue, awaited: Awaited, tag: u32) -> TicketId {
-        let id = queue.0.get().unwrap_or_else(|| sched(|sched| sched.new_queue()));
-        queue.0.set(Some(id));
-        self.arm(Source::Queue(id), awaited, tag)
+        self.arm(Source::Queue(queue.id()), awaited, tag)
     }
 
     #[inline(always)]
@@ -154,6 +179,12 @@ impl Wait {
     /// Like [`Self::until`], but it cannot hide a deadlock.
     pub fn weakly_until(&self, deadline: Instant) {
         self.arm(Source::WeakTimer(deadline), Awaited::Timer, Self::DEADLINE);
+    }
+
+    /// Like [`Self::weakly_until`], but in place of a deadlock it fires early, with [`Self::STALLED`].
+    pub fn softly_until(&self, deadline: Instant) {
+        self.weakly_until(deadline);
+        self.on_queue(&deadlock::SOFT_WAITERS, Awaited::Hidden, Self::STALLED);
     }
 
     /// The descriptor must have been seen not ready. See `Poller::watch` for `watched_before`.
@@ -206,6 +237,18 @@ impl Wait {
         }
     }
 
+    /// Adds a source that has already fired.
+    pub fn post(&self, tag: u32) {
+        let queue = Queue::new();
+        self.on_queue(&queue, Awaited::Hidden, tag);
+        queue.wake_all();
+    }
+
+    /// Lets another coroutine add sources. The lender must take it back before it drops the wait.
+    pub fn lend(&self) -> LentWait {
+        LentWait(self.id, self.task)
+    }
+
     /// Lets the ready coroutines take one turn, with the sources still armed.
     pub fn pass_turn(&self) -> Result<()> {
         pass_turn(self.task)
@@ -220,6 +263,15 @@ impl Wait {
             }
         });
         std::mem::forget(self);
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct LentWait(WaitId, TaskId);
+
+impl LentWait {
+    pub fn with(self, arm: impl FnOnce(&Wait)) {
+        arm(&std::mem::ManuallyDrop::new(Wait { id: self.0, task: self.1 }));
     }
 }
 
@@ -271,6 +323,16 @@ pub fn yield_regardless() -> bool {
 #[inline(always)]
 pub fn is_turn_over() -> bool {
     RT.current.get().is_some_and(|task| sched(|sched| sched.tick() || sched.is_cancel_due(task))) && gate::can_switch()
+}
+
+/// Yields if [`is_turn_over`].
+#[inline(always)]
+pub fn checkpoint() -> Result<()> {
+    #[cold]
+    fn give_way() -> Result<()> {
+        yield_turn()
+    }
+    if is_turn_over() { give_way() } else { Ok(()) }
 }
 
 /// Runs `section` with cancellation held back. An error in it wins, and the cancellation stays pending.

@@ -27,6 +27,8 @@ const SMALLEST_STACK: usize = 64 * 1024;
 const MOST_IDLE: usize = 4096;
 /// The others are retired once they have not been needed for this long.
 const IDLE_PERIOD: Duration = Duration::from_secs(1);
+/// All but so many.
+const KEPT: usize = 16;
 
 /// Why a worker gave the thread back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -197,7 +199,6 @@ impl WorkerRef {
 /// Retires workers that have not been needed lately. Returns when to call it again, if any are left.
 pub fn trim() -> Option<Instant> {
     let mut pool = POOL.borrow_mut();
-    const KEPT: usize = 16;
     if pool.idle.len() <= KEPT {
         return None;
     }
@@ -210,10 +211,16 @@ pub fn trim() -> Option<Instant> {
     Some(pool.period_start + IDLE_PERIOD)
 }
 
-/// How many stacks exist, and how many of them are idle.
-pub fn counts() -> (usize, usize) {
+pub struct StackCounts {
+    pub total: usize,
+    pub idle: usize,
+    pub most_idle: usize,
+    pub kept: usize,
+}
+
+pub fn stack_counts() -> StackCounts {
     let pool = POOL.borrow();
-    (pool.workers.len(), pool.idle.len())
+    StackCounts { total: pool.workers.len(), idle: pool.idle.len(), most_idle: MOST_IDLE, kept: KEPT }
 }
 
 /// Call when the request's objects are gone: after a fatal error, some point into these stacks.

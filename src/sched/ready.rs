@@ -43,6 +43,10 @@ impl ReadyQueue {
         self.ordinary.is_empty() && self.urgent.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.ordinary.iter().flatten().count() + self.urgent.len()
+    }
+
     /// Takes the task whose turn it is, if `accept` wants it.
     #[inline(always)]
     pub fn pop_if(&mut self, accept: impl Fn(TaskId) -> bool) -> Option<TaskId> {

@@ -100,6 +100,14 @@ impl<D> Scheduler<D> {
         self.enqueue(task);
     }
 
+    /// Queues a dormant task; does nothing to others.
+    #[inline(always)]
+    pub fn start(&mut self, task: TaskId) {
+        if self.tasks[task].state == State::Dormant {
+            self.wake(task);
+        }
+    }
+
     /// Puts the running task at the back of the queue.
     #[inline(always)]
     pub fn enqueue(&mut self, id: TaskId) {
@@ -140,6 +148,10 @@ impl<D> Scheduler<D> {
     #[inline(always)]
     pub fn has_ready(&self) -> bool {
         !self.ready.is_empty()
+    }
+
+    pub fn ready_tasks(&self) -> usize {
+        self.ready.len()
     }
 
     /// Marks a cancellation as pending and, unless a shield holds it back, ends the task's wait.
@@ -211,10 +223,6 @@ impl<D> Scheduler<D> {
     #[inline(always)]
     pub fn has_company(&self, task: TaskId) -> bool {
         self.live_tasks > 1 || self.outside_sources > 0 || self.timers.earliest().is_some() || self.is_cancel_due(task)
-    }
-
-    pub fn spawned(&self) -> u64 {
-        self.spawned
     }
 
     /// Every task, oldest first.

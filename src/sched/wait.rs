@@ -84,6 +84,19 @@ impl<D> Scheduler<D> {
         }
     }
 
+    /// A place in line that belongs to no task. Whoever fires it acts on its tag.
+    pub fn enlist(&mut self, queue: QueueId, tag: u32) -> TicketId {
+        let label = Label { tag, ..Label::default() };
+        let ticket = self.tickets.insert(Ticket { role: Role::InQueue, label, ..Ticket::default() });
+        self.tickets.push_back(queue.0, ticket);
+        TicketId(ticket)
+    }
+
+    /// Ends an enlistment, fired or not.
+    pub fn discharge(&mut self, ticket: TicketId) {
+        self.tickets.remove(ticket.0);
+    }
+
     #[inline(always)]
     pub fn begin_wait(&mut self, task: TaskId) -> WaitId {
         WaitId(self.tickets.insert(Ticket { role: Role::Inbox, task: Some(task), ..Ticket::default() }))
@@ -152,10 +165,11 @@ impl<D> Scheduler<D> {
     /// `ticket` must be armed.
     #[inline(always)]
     pub fn fire(&mut self, TicketId(ticket): TicketId) {
-        let Ticket { role, task: Some(task), wait: Some(wait), .. } = self.tickets[ticket] else { return };
+        let Ticket { role, task, wait, .. } = self.tickets[ticket];
         self.leave_source(ticket, role);
         self.tickets[ticket].role = Role::Fired;
         self.tickets.unlink(ticket);
+        let (Some(task), Some(wait)) = (task, wait) else { return };
         self.tickets.push_back(wait.0, ticket);
         if self.tasks[task].wait == Some(wait) {
             self.wake(task);

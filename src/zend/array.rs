@@ -13,8 +13,22 @@ pub enum ArrayKey {
 }
 
 impl ArrayKey {
+    /// An integer or a string, as PHP takes them: "1" becomes 1.
     pub fn from_value(value: &Value) -> Option<Self> {
-        value.as_int().map(Self::Index).or_else(|| value.as_text().cloned().map(Self::Name))
+        let Some(text) = value.as_text() else { return value.as_int().map(Self::Index) };
+        let number = str::from_utf8(text.as_bytes())
+            .ok()
+            .and_then(|digits| digits.parse::<i64>().ok().filter(|n| n.to_string() == digits));
+        Some(number.map_or_else(|| Self::Name(text.clone()), Self::Index))
+    }
+}
+
+impl std::fmt::Display for ArrayKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Index(index) => index.fmt(f),
+            Self::Name(name) => write!(f, "\"{name}\""),
+        }
     }
 }
 

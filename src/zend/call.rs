@@ -57,7 +57,12 @@ impl Call {
 
     #[inline(always)]
     pub fn get_or<'a, T: Parameter<'a>>(&'a self, index: usize, default: T) -> Result<T> {
-        if index < self.0.arguments().len() { self.get(index) } else { Ok(default) }
+        if self.has(index) { self.get(index) } else { Ok(default) }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, index: usize) -> bool {
+        index < self.0.arguments().len()
     }
 
     #[inline(always)]

@@ -1,6 +1,12 @@
 //! Classes, and their registration at module start-up.
 
-use std::{cell::Cell, mem::ManuallyDrop, ptr, ptr::NonNull};
+use std::{
+    cell::{Cell, OnceCell},
+    ffi::CStr,
+    mem::ManuallyDrop,
+    ptr,
+    ptr::NonNull,
+};
 
 use super::{Function, Native, Object, PhpThread, Result, Text, Value, callable, signature, sys, value::bytes_of};
 
@@ -29,6 +35,8 @@ impl Class {
         closure: zend_ce_closure,
         fiber: zend_ce_fiber,
         generator: zend_ce_generator,
+        countable: zend_ce_countable,
+        weak_reference: zend_ce_weakref,
     }
 
     /// # Safety
@@ -73,6 +81,12 @@ impl Class {
         unsafe { callable::call(&Value::UNDEF, &mut cache, arguments, None) }
     }
 
+    pub fn record<const N: usize>(self, properties: [(&str, Value); N]) -> Result<Object> {
+        let record = self.instantiate()?;
+        properties.into_iter().for_each(|(name, value)| record.set_property(self, name, value));
+        Ok(record)
+    }
+
     /// Declares a typed property. Only for module start-up, on a class of ours.
     pub fn declare_property(self, flags: u32, type_name: &str, name: &str, default: Option<Value>) -> Self {
         let mut declared = signature::declared_type(type_name);
@@ -103,6 +117,21 @@ pub(super) unsafe fn find_pointer<T>(table: *const sys::HashTable, name: &str) -
     unsafe { NonNull::new(sys::zend_hash_str_find(table, name.as_ptr().cast(), name.len()).as_ref()?.value.ptr.cast()) }
 }
 
+unsafe extern "C" fn create_record(class: *mut sys::zend_class_entry) -> *mut sys::zend_object {
+    static HANDLERS: PhpThread<OnceCell<sys::zend_object_handlers>> = PhpThread::new(OnceCell::new());
+    // SAFETY: what the engine does for a plain object, with handlers that refuse `new` and `clone`.
+    unsafe {
+        let object = sys::zend_objects_new(class);
+        sys::object_properties_init(object, class);
+        (*object).handlers = HANDLERS.get_or_init(|| sys::zend_object_handlers {
+            clone_obj: None,
+            get_constructor: Some(super::native::refuse_construction),
+            ..sys::std_object_handlers
+        });
+        object
+    }
+}
+
 /// Where a class of ours is remembered once it is registered.
 pub struct ClassSlot(PhpThread<Cell<Option<Class>>>);
 
@@ -119,6 +148,61 @@ impl ClassSlot {
     pub(super) fn set(&self, class: Class) -> Class {
         self.0.set(Some(class));
         class
+    }
+}
+
+/// A PHP enum of ours. Cases go by their place in the list.
+pub struct Enum {
+    class: ClassSlot,
+    name: &'static CStr,
+    cases: &'static [(&'static CStr, Backing)],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Backing {
+    None,
+    Int(i64),
+    Text(&'static str),
+}
+
+impl Enum {
+    pub const fn new(name: &'static CStr, cases: &'static [(&'static CStr, Backing)]) -> Self {
+        Self { class: ClassSlot::new(), name, cases }
+    }
+
+    pub fn register(&self) {
+        let value_of = |backing| match backing {
+            Backing::None => Value::UNDEF,
+            Backing::Int(number) => number.into(),
+            Backing::Text(text) => Value::from_parts(Text::permanent(text) as usize, sys::IS_STRING),
+        };
+        // SAFETY: rule 1; the engine copies names, and values that are scalars or permanent.
+        unsafe {
+            let entry = sys::zend_register_internal_enum(
+                self.name.as_ptr(),
+                value_of(self.cases[0].1).kind() as u8,
+                ptr::null(),
+            );
+            for &(name, backing) in self.cases {
+                let mut value = value_of(backing);
+                let value = if value.is_undef() { ptr::null_mut() } else { (&raw mut value).cast() };
+                sys::zend_enum_add_case_cstr(entry, name.as_ptr(), value);
+            }
+            self.class.set(Class::from_raw(entry));
+        }
+    }
+
+    pub fn class(&self) -> Class {
+        self.class.get()
+    }
+
+    pub fn case(&self, index: usize) -> Object {
+        // SAFETY: the case exists, and the class holds its object.
+        unsafe { Object::share(sys::zend_enum_get_case_cstr(self.class().as_ptr(), self.cases[index].0.as_ptr())) }
+    }
+
+    pub fn case_for(&self, backing: Backing) -> Option<Object> {
+        self.cases.iter().position(|case| case.1 == backing).map(|index| self.case(index))
     }
 }
 
@@ -157,6 +241,18 @@ impl<'a> ClassBuilder<'a> {
 
     pub fn class(self, slot: &ClassSlot) -> Class {
         slot.set(self.finish())
+    }
+
+    /// A final class of public read-only properties, given as types and names. [`Class::record`] makes its objects.
+    pub fn record(self, properties: &[(&str, &str)], slot: &ClassSlot) {
+        let flags =
+            self.flags | sys::ZEND_ACC_FINAL | sys::ZEND_ACC_NO_DYNAMIC_PROPERTIES | sys::ZEND_ACC_NOT_SERIALIZABLE;
+        let class = self.flags(flags).class(slot);
+        for (type_name, name) in properties {
+            class.declare_property(sys::ZEND_ACC_PUBLIC | sys::ZEND_ACC_READONLY, type_name, name, None);
+        }
+        // SAFETY: rule 1; no object of the class exists yet.
+        unsafe { (*class.as_ptr()).__bindgen_anon_2.create_object = Some(create_record) };
     }
 
     /// A final class whose objects each hold a `T`. Without `__construct`, `new` is refused.

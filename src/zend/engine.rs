@@ -136,3 +136,19 @@ pub fn without_frames<R>(body: impl FnOnce() -> R) -> R {
         result
     }
 }
+
+/// `sigaction`, through the engine's own table of handlers. Returns the earlier action.
+pub fn signal_action(signal: i32, action: &libc::sigaction) -> libc::sigaction {
+    // SAFETY: both point at a `sigaction`, for which all zeros is valid.
+    unsafe {
+        let mut earlier: libc::sigaction = std::mem::zeroed();
+        sys::true_async_sigaction(signal, (&raw const *action).cast(), (&raw mut earlier).cast());
+        earlier
+    }
+}
+
+/// `path` must have no NUL byte.
+pub fn is_within_open_basedir(path: &Text) -> bool {
+    // SAFETY: PHP strings are terminated.
+    unsafe { sys::php_check_open_basedir_ex(path.as_bytes().as_ptr().cast(), 0) == 0 }
+}

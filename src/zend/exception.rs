@@ -55,12 +55,11 @@ pub fn pending() -> Option<Object> {
 /// Takes the pending exception away from the engine. The current frame must be an internal one, or none.
 #[inline(always)]
 pub fn check() -> Result<()> {
-    // SAFETY: the engine's count passes to us.
-    if is_pending() {
-        Err(unsafe { Object::from_raw(mem::replace(&mut eg!(exception), ptr::null_mut())) })
-    } else {
-        Ok(())
+    if !is_pending() {
+        return Ok(());
     }
+    // SAFETY: the engine's count passes to us.
+    Err(unsafe { Object::from_raw(mem::replace(&mut eg!(exception), ptr::null_mut())) })
 }
 
 /// The exception that an engine function has just thrown.

@@ -100,6 +100,10 @@ impl Location {
         })
     }
 
+    pub fn is_known(&self) -> bool {
+        self.file.is_some()
+    }
+
     /// `[file, line]`, or `[null, 0]`.
     pub fn to_array(&self) -> Array {
         [Value::from(self.file.clone()), self.line.into()].into_iter().collect()

@@ -86,7 +86,7 @@ extern "C" fn create<T: Native>(_: *mut sys::zend_class_entry) -> *mut sys::zend
     contain(|| Handle::new(T::default()).0.into_raw())
 }
 
-unsafe extern "C" fn refuse_construction(object: *mut sys::zend_object) -> *mut sys::zend_function {
+pub(super) unsafe extern "C" fn refuse_construction(object: *mut sys::zend_object) -> *mut sys::zend_function {
     // SAFETY: the engine passes a live object; the format matches its argument.
     unsafe {
         let name = &raw const (*(*(*object).ce).name).val;
@@ -116,17 +116,11 @@ unsafe extern "C" fn trace<T: Native>(
     table: *mut *mut sys::zval,
     count: *mut c_int,
 ) -> *mut sys::HashTable {
-    // SAFETY: the engine's `zend_get_gc_buffer_use`. An object that is being freed has no data to report.
+    // SAFETY: the engine passes a live object and its places for the answer. One being freed has nothing to report.
     unsafe {
-        let mut collector = Collector(sys::zend_get_gc_buffer_create());
-        if (*object).gc.u.type_info & sys::IS_OBJ_FREE_CALLED == 0 {
-            contain(|| (*data_of::<T>(object)).trace(&mut collector));
-        }
-        let buffer = &*collector.0;
-        (*table, *count) =
-            (buffer.start, ((buffer.cur as usize - buffer.start as usize) / size_of::<Value>()) as c_int);
+        let is_whole = (*object).gc.u.type_info & sys::IS_OBJ_FREE_CALLED == 0;
+        Collector::answer(table, count, |collector| _ = is_whole.then(|| (*data_of::<T>(object)).trace(collector)))
     }
-    ptr::null_mut()
 }
 
 #[inline(always)]

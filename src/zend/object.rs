@@ -134,6 +134,19 @@ impl Object {
         };
     }
 
+    /// A `WeakReference` to it.
+    pub fn weak_reference(&self) -> Result<Object> {
+        Class::weak_reference()
+            .call_method(None, "create", &[self.clone().into()])?
+            .into_object()
+            .ok_or_else(exception::take_thrown)
+    }
+
+    /// The target of this `WeakReference`.
+    pub fn follow(&self) -> Result<Option<Object>> {
+        self.call_method("get", &[]).map(Value::into_object)
+    }
+
     /// Calls a method, named in lower case, that the object's class or interface is known to have.
     pub fn call_method(&self, name: &str, arguments: &[Value]) -> Result<Value> {
         self.class().call_method(Some(self), name, arguments)

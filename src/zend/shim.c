@@ -33,3 +33,8 @@ php_stream *true_async_bare_socket(void)
 {
 	return php_stream_sock_open_from_socket(-1, NULL);
 }
+
+void true_async_sigaction(int signal, const void *action, void *earlier)
+{
+	zend_sigaction(signal, action, earlier);
+}

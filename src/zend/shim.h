@@ -12,6 +12,7 @@
 #include "zend_inheritance.h"
 #include "zend_interfaces.h"
 #include "zend_observer.h"
+#include "zend_weakrefs.h"
 #include "ext/standard/basic_functions.h"
 #include "ext/standard/file.h"
 
@@ -22,3 +23,6 @@ void *true_async_allocate(size_t size);
 void true_async_free(void *block);
 php_stream *true_async_unconnected_socket(const char *transport);
 php_stream *true_async_bare_socket(void);
+
+/* A macro that depends on how PHP was built. */
+void true_async_sigaction(int signal, const void *action, void *earlier);

@@ -10,6 +10,7 @@ use super::sys;
 pub type Handler = unsafe extern "C" fn(*mut sys::zend_execute_data, *mut sys::zval);
 
 /// A function or method. The signature reads `[static] name(type $a, ?type $b = null, type ...$c): type`.
+#[derive(Clone)]
 pub struct Function {
     pub signature: &'static str,
     /// `None` in an interface.

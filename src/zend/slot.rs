@@ -37,6 +37,10 @@ impl<T> Slot<T> {
     pub const fn new(value: T) -> Self {
         Self(Cell::new(value))
     }
+
+    pub(super) fn as_ptr(&self) -> *mut T {
+        self.0.as_ptr()
+    }
 }
 
 impl<T: Default> Slot<T> {
@@ -84,9 +88,29 @@ impl<T: Clone> Slot<Option<T>> {
 }
 
 /// The cycle collector's list of what one object holds.
-pub struct Collector(pub(super) *mut sys::zend_get_gc_buffer);
+pub struct Collector(*mut sys::zend_get_gc_buffer);
 
 impl Collector {
+    /// The body of a `get_gc` handler.
+    ///
+    /// # Safety
+    /// `table` and `count` must be the handler's arguments.
+    pub(super) unsafe fn answer(
+        table: *mut *mut sys::zval,
+        count: *mut i32,
+        trace: impl FnOnce(&mut Self),
+    ) -> *mut sys::HashTable {
+        // SAFETY: the engine's `zend_get_gc_buffer_use`.
+        unsafe {
+            let mut collector = Self(sys::zend_get_gc_buffer_create());
+            super::contain(|| trace(&mut collector));
+            let buffer = &*collector.0;
+            (*table, *count) =
+                (buffer.start, ((buffer.cur as usize - buffer.start as usize) / size_of::<Value>()) as i32);
+        }
+        std::ptr::null_mut()
+    }
+
     pub fn visit(&mut self, held: &impl Trace) -> &mut Self {
         held.trace(self);
         self

@@ -1,6 +1,8 @@
 //! PHP values and strings.
 
-use std::{borrow::Cow, fmt, mem::ManuallyDrop, ptr::NonNull, slice};
+use std::{borrow::Cow, fmt, hash::BuildHasher, mem::ManuallyDrop, ptr::NonNull, slice};
+
+use rustc_hash::FxBuildHasher;
 
 use super::{Array, Object, sys};
 
@@ -124,6 +126,30 @@ impl Value {
         self.as_object()?;
         // SAFETY: the count that the value owned passes to the object.
         Some(unsafe { Object::from_raw(ManuallyDrop::new(self).payload as *mut _) })
+    }
+
+    pub fn is_truthy(&self) -> bool {
+        // SAFETY: the engine only reads the value.
+        unsafe { sys::zend_is_true(self.as_ptr()) as u8 != 0 }
+    }
+
+    /// PHP's `===`.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        // SAFETY: the engine only reads the values.
+        unsafe { sys::zend_is_identical(self.as_ptr(), other.as_ptr()) }
+    }
+
+    /// Equal for identical values. Nested arrays count only by their size.
+    pub fn identity_hash(&self) -> u64 {
+        let shallow = |value: &Self| match (value.as_text(), value.as_array(), value.kind()) {
+            (Some(text), ..) => FxBuildHasher.hash_one(text.as_bytes()),
+            (_, Some(array), _) => array.len() as u64,
+            (.., sys::IS_LONG | sys::IS_OBJECT | sys::IS_RESOURCE) => value.payload as u64,
+            (.., sys::IS_DOUBLE) => (value.payload as u64) << 1,
+            (.., kind) => kind.into(),
+        };
+        let elements = self.as_array().into_iter().flat_map(Array::iter);
+        elements.fold(shallow(self), |hash, (_, element)| FxBuildHasher.hash_one((hash, shallow(element))))
     }
 
     /// Its type as PHP's own error messages give it.
@@ -258,12 +284,11 @@ impl Text {
 /// # Safety
 /// `string` must be null, or live for `'a`.
 pub(super) unsafe fn bytes_of<'a>(string: *const sys::zend_string) -> &'a [u8] {
-    // SAFETY: the bytes follow the header.
     if string.is_null() {
-        &[]
-    } else {
-        unsafe { slice::from_raw_parts((&raw const (*string).val).cast(), (*string).len) }
+        return &[];
     }
+    // SAFETY: the bytes follow the header.
+    unsafe { slice::from_raw_parts((&raw const (*string).val).cast(), (*string).len) }
 }
 
 impl Clone for Text {

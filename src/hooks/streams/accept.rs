@@ -69,14 +69,14 @@ fn accept_in_turn(
     let mut is_first = true;
     while woken == Woken::Ready {
         // The turn is held only while waiting, so that one slow TLS handshake does not hold up other acceptors.
-        if (!is_first || !sharing.turn.is_held()) && attempt() {
+        if (!is_first || sharing.turn.has_free()) && attempt() {
             return Ok(None);
         }
         if !has_time() {
             return Ok(Some(libc::ETIMEDOUT));
         }
         is_first = false;
-        let had_to_queue = sharing.turn.is_held();
+        let had_to_queue = !sharing.turn.has_free();
         woken = sharing.take_turn(stream, fd, || deadline)?;
         if woken == Woken::Ready {
             let waited = wait_for_connection(socket, sharing, deadline, had_to_queue);

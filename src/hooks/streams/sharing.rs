@@ -13,7 +13,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
     reactor::Instant,
-    runtime::{self, Awaited, Coroutine, Lock, Queue, Wait},
+    runtime::{self, Awaited, Coroutine, Permits, Queue, Wait},
     zend::{Frame, Handle, PhpThread, Result, Shared, Slot, stream::Stream},
 };
 
@@ -28,7 +28,7 @@ pub struct Sharing {
     is_closed: Cell<bool>,
     pub reader: Slot<Option<Handle<Coroutine>>>,
     /// Writers queue here, and so do acceptors: a stream has only one of the two.
-    pub turn: Lock,
+    pub turn: Permits,
     /// Coroutines go by their serial numbers here; 0 is none.
     pub last_writer: Cell<u64>,
     /// This one gave up on a reply that may still come. Nobody else may take it for their own.
@@ -59,7 +59,7 @@ fn find(stream: Stream) -> Option<Shared<Sharing>> {
 #[inline]
 pub fn of(stream: Stream) -> Shared<Sharing> {
     find(stream).unwrap_or_else(|| {
-        let sharing = Shared::new(Sharing::default());
+        let sharing = Shared::new(Sharing { turn: Permits::new(1), ..Sharing::default() });
         STREAMS.borrow_mut().insert(stream, sharing.clone());
         sharing
     })
@@ -128,16 +128,13 @@ impl Sharing {
         }
         let mut is_granted = false;
         let woken = self.wait(stream, |wait| {
-            let ticket = self.turn.enqueue(wait, Awaited::Turn(fd), 0);
             wait.until(deadline());
-            let tag = wait.park();
-            is_granted = wait.has_fired(ticket);
-            tag
-        });
-        if is_granted && !matches!(woken, Ok(Woken::Ready)) {
+            wait.park_for(&self.turn, Awaited::Turn(fd), None).inspect(|&tag| is_granted = tag == Wait::GRANTED)
+        })?;
+        if is_granted && woken == Woken::Closed {
             self.turn.release();
         }
-        woken
+        Ok(woken)
     }
 
     fn evict_waiters(&self) {

@@ -253,7 +253,7 @@ pub unsafe fn write(socket: Socket, bytes: &[u8], original: WriteOp) -> isize {
     let (mut written, is_encrypted) = (0, socket.is_encrypted());
     let outcome = match transfer.admit_writer() {
         // Here we cannot queue, and must not cut into another coroutine's bytes.
-        Ok(()) if !transfer.may_wait() && transfer.sharing.turn.is_held() => return 0,
+        Ok(()) if !transfer.may_wait() && !transfer.sharing.turn.has_free() => return 0,
         Ok(()) if !transfer.may_wait() => {
             transfer.sharing.last_writer.set(runtime::current_serial());
             return forward(bytes);

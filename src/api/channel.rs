@@ -1,0 +1,338 @@
+use std::{cell::Cell, time::Duration};
+
+use super::{
+    future::{Future, Origin},
+    interfaces::{AWAITABLE, COMPLETABLE},
+};
+use crate::{
+    functions, native_class,
+    reactor::Instant,
+    runtime::{self, Awaitable, Awaited, Completion, Coroutine, Enlistment, Queue, Scope, Target, Wait, errors},
+    sync,
+    zend::{
+        Backing, Call, Class, ClassBuilder, Collector, Enum, Handle, Native, Object, Result, Sequence, Slot, Value,
+        exception, sys,
+    },
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reason {
+    Explicit,
+    NoProducers = 2,
+    NoConsumers,
+    Deadlock,
+    ScopeDisposed,
+}
+
+const REASONS: &[(&std::ffi::CStr, Backing)] = &[
+    (c"EXPLICIT", Backing::Text("explicit")),
+    (c"DISPOSED", Backing::Text("disposed")),
+    (c"NO_PRODUCERS", Backing::Text("no producers timeout")),
+    (c"NO_CONSUMERS", Backing::Text("no consumers timeout")),
+    (c"DEADLOCK", Backing::Text("deadlock")),
+    (c"SCOPE_DISPOSED", Backing::Text("scope disposed")),
+];
+
+static REASON: Enum = Enum::new(c"Async\\ChannelCloseReason", REASONS);
+
+/// Coroutines and the futures of `recvAsync()`, in one line.
+#[derive(Default)]
+struct Receivers {
+    queue: Queue,
+    /// A future that was promised a value, and has no turn of its own to fetch it in.
+    future: Cell<Option<u32>>,
+}
+
+impl sync::Line for Receivers {
+    #[inline(always)]
+    fn wake_first(&self) -> bool {
+        let tag = self.queue.fire_first();
+        self.future.set(tag.filter(|&tag| tag != Wait::DISMISSED));
+        tag.is_some()
+    }
+}
+
+impl AsRef<Queue> for Receivers {
+    #[inline(always)]
+    fn as_ref(&self) -> &Queue {
+        &self.queue
+    }
+}
+
+#[derive(Default)]
+pub struct Channel {
+    core: sync::Channel<Value, Receivers, Queue>,
+    capacity: Cell<usize>,
+    closed: Cell<Option<Reason>>,
+    /// The sender of a rendezvous, until its value is taken.
+    handing_over: Queue,
+    receive_timeout: Cell<Duration>,
+    send_timeout: Cell<Duration>,
+    has_hard_timeouts: Cell<bool>,
+    /// Set by the constructor.
+    membership: Slot<Option<Enlistment>>,
+    /// Settles on closing.
+    completion: Completion,
+}
+
+impl Native for Channel {
+    native_class!();
+
+    fn trace(&self, collector: &mut Collector) {
+        collector.visit(&*self.core.contents());
+    }
+}
+
+impl Awaitable for Channel {
+    fn completion(&self) -> &Completion {
+        &self.completion
+    }
+
+    fn on_scope_cancelled(this: &Handle<Self>) {
+        this.close(Reason::ScopeDisposed);
+    }
+}
+
+impl Sequence for Channel {
+    const NOUN: &'static str = "channel";
+
+    fn next(this: &Handle<Self>, _: &Cell<u64>) -> Result<Option<(Value, Value)>> {
+        match Self::receive(this, None)? {
+            None if this.closed.get() != Some(Reason::Explicit) => Err(this.closed_error()),
+            value => Ok(value.map(|value| (Value::NULL, value))),
+        }
+    }
+}
+
+impl Channel {
+    fn close(&self, reason: Reason) {
+        if self.closed.get().is_some() {
+            return;
+        }
+        self.closed.set(Some(reason));
+        while let Some(tag) = self.core.values.line.queue.fire_first() {
+            future_with_id(tag).inspect(|future| Future::resolve(future, Err(self.closed_error())));
+        }
+        self.core.places.line.wake_all();
+        self.handing_over.wake_all();
+        self.completion.settle(Ok(Value::NULL));
+    }
+
+    #[cold]
+    fn closed_error(&self) -> Object {
+        let reason = self.closed.get().unwrap_or(Reason::Explicit);
+        let error = match REASONS[reason as usize].1 {
+            Backing::Text(why) if reason != Reason::Explicit => {
+                errors::new(&errors::CHANNEL, format!("Channel is closed: {why}"))
+            }
+            _ => errors::new(&errors::CHANNEL, "Channel is closed"),
+        };
+        error.set_property(errors::CHANNEL.get(), "reason", REASON.case(reason as usize));
+        error
+    }
+
+    /// Call after anything that may have promised a value.
+    #[inline(always)]
+    fn serve_future(&self) {
+        #[cold]
+        fn serve(channel: &Channel, future: u32) {
+            if let Some((future, value)) = future_with_id(future).and_then(|future| Some((future, channel.claim()?))) {
+                Future::resolve(&future, Ok(value));
+            }
+        }
+        self.core.values.line.future.take().inspect(|&future| serve(self, future));
+    }
+
+    fn claim(&self) -> Option<Value> {
+        self.core.values.claim().then(|| self.take())?
+    }
+
+    #[inline(always)]
+    fn take(&self) -> Option<Value> {
+        if self.capacity.get() == 0 {
+            self.handing_over.wake_all();
+        }
+        self.core.take()
+    }
+
+    #[inline(always)]
+    fn try_take(&self) -> Option<Value> {
+        if self.core.values.try_acquire() { self.take() } else { None }
+    }
+
+    #[inline(always)]
+    fn put(&self, value: Value) -> bool {
+        let is_promised = self.core.put(value);
+        self.serve_future();
+        is_promised
+    }
+
+    /// A wait that closes the channel, for `reason`, when it lasts too long. Returns whether `park` was granted.
+    #[inline(always)]
+    fn wait(&self, timeout: Duration, reason: Reason, park: impl FnOnce(&Wait) -> Result<u32>) -> Result<bool> {
+        let wait = Wait::new()?;
+        match timeout {
+            Duration::ZERO => {}
+            _ if self.has_hard_timeouts.get() => wait.until(Some(Instant::now() + timeout)),
+            _ => wait.softly_until(Instant::now() + timeout),
+        }
+        let tag = park(&wait);
+        drop(wait);
+        match tag.map_err(|error| self.interrupted(error))? {
+            Wait::GRANTED => return Ok(true),
+            Wait::DEADLINE => self.close(reason),
+            Wait::STALLED => self.close(Reason::Deadlock),
+            _ => {}
+        }
+        Ok(false)
+    }
+
+    /// A coroutine that is cancelled with the channel's scope learns of it as the channel closing.
+    #[cold]
+    fn interrupted(&self, error: Object) -> Object {
+        self.serve_future();
+        let is_own_cancellation = errors::is_cancellation(&error) && !errors::is_error(&error);
+        match Coroutine::current() {
+            Ok(current) if is_own_cancellation && self.closed.get() == Some(Reason::ScopeDisposed) => {
+                let closed = exception::chain(self.closed_error(), Some(error));
+                current.disguise_cancellation(&closed);
+                closed
+            }
+            _ => error,
+        }
+    }
+
+    /// `None` once it is closed and empty.
+    #[inline(always)]
+    fn receive(this: &Handle<Self>, token: Option<&Target>) -> Result<Option<Value>> {
+        Target::check(token)?;
+        if this.core.values.has_free() {
+            runtime::checkpoint()?;
+        }
+        loop {
+            match this.try_take() {
+                None if this.closed.get().is_none() => {}
+                done => return Ok(done),
+            }
+            let park = |wait: &Wait| wait.park_for(&this.core.values, Awaited::object(this.as_object()), token);
+            if this.wait(this.receive_timeout.get(), Reason::NoProducers, park)? {
+                return Ok(this.take());
+            }
+        }
+    }
+
+    /// If it fails, the value was not sent.
+    #[inline(always)]
+    fn send(this: &Handle<Self>, value: &Value, token: Option<&Target>) -> Result<()> {
+        Target::check(token)?;
+        runtime::checkpoint()?;
+        let places = &this.core.places;
+        while this.closed.get().is_none() {
+            let park = |wait: &Wait| wait.park_for(places, Awaited::object(this.as_object()), token);
+            let has_place = places.try_acquire() || this.wait(this.send_timeout.get(), Reason::NoConsumers, park)?;
+            if has_place && this.closed.get().is_none() {
+                let generation = this.core.times_emptied();
+                let is_done = this.put(value.clone()) || this.capacity.get() > 0;
+                return if is_done { Ok(()) } else { Self::hand_over(this, generation, token) };
+            }
+        }
+        Err(this.closed_error())
+    }
+
+    fn hand_over(this: &Handle<Self>, generation: u64, token: Option<&Target>) -> Result<()> {
+        let is_taken = || this.core.times_emptied() != generation;
+        let mut waited = Ok(false);
+        while !is_taken() && waited.is_ok() && this.closed.get().is_none() {
+            waited = this.wait(this.send_timeout.get(), Reason::NoConsumers, |wait| {
+                wait.on_queue(&this.handing_over, Awaited::object(this.as_object()), 0);
+                wait.on_token(token);
+                wait.park_or_token(token)
+            });
+        }
+        match waited.err() {
+            failure if !is_taken() && this.core.withdraw().is_some() => {
+                Err(failure.unwrap_or_else(|| this.closed_error()))
+            }
+            // The value has been delivered, so the call must succeed. A cancellation comes at the next wait.
+            Some(failure) => Coroutine::current()?.postpone(failure),
+            None => Ok(()),
+        }
+    }
+
+    fn receive_later(this: &Handle<Self>) -> Handle<Future> {
+        let future = Future::pending();
+        let outcome = this.try_take().map(Ok).or_else(|| this.closed.get().map(|_| Err(this.closed_error())));
+        let place = outcome.is_none().then(|| this.core.values.line.queue.enlist(future.as_object().id()));
+        future.set_origin(Origin { place, subject: Some(this.as_object().clone()), on_end: Self::take_back });
+        outcome.into_iter().for_each(|outcome| Future::resolve(&future, outcome));
+        future
+    }
+
+    /// The loser of a race between two `recvAsync()` calls must not take a value with it.
+    fn take_back(channel: Option<&Object>, unclaimed: Option<Value>) {
+        if let Some((channel, value)) = channel.and_then(Handle::<Self>::downcast).zip(unclaimed) {
+            channel.core.put_back(value);
+            channel.serve_future();
+        }
+    }
+}
+
+fn future_with_id(id: u32) -> Option<Handle<Future>> {
+    Object::with_id(id).as_ref().and_then(Handle::downcast).cloned()
+}
+
+pub fn register() {
+    REASON.register();
+    errors::CHANNEL.get().declare_property(sys::ZEND_ACC_PUBLIC, "Async\\ChannelCloseReason", "reason", None);
+    let methods = functions! {
+        "__construct(int $capacity = 0, int $noProducerTimeout = 0, int $noConsumerTimeout = 0, bool $hardTimeouts = false)" => construct,
+        "send(mixed $value, ?Async\\Completable $cancellationToken = null): void" => |call| {
+            Channel::send(this(call), call.value(0), call.token(1, &COMPLETABLE)?.as_ref())
+        },
+        "sendAsync(mixed $value): bool" => |call| {
+            let has_place = this(call).closed.get().is_none() && this(call).core.places.try_acquire();
+            Ok(has_place.then(|| this(call).put(call.value(0).clone())).is_some())
+        },
+        "recv(?Async\\Completable $cancellationToken = null): mixed" => |call| {
+            Channel::receive(this(call), call.token(0, &COMPLETABLE)?.as_ref())?.ok_or_else(|| this(call).closed_error())
+        },
+        "recvAsync(): Async\\Future" => |call| Ok(Channel::receive_later(this(call))),
+        "close(): void" => |call| {
+            this(call).close(Reason::Explicit);
+            Ok(())
+        },
+        "isClosed(): bool" => |call| Ok(this(call).closed.get().is_some()),
+        "capacity(): int" => |call| Ok(this(call).capacity.get()),
+        "count(): int" => |call| Ok(this(call).core.contents().len()),
+        "isEmpty(): bool" => |call| Ok(this(call).core.contents().is_empty()),
+        "isFull(): bool" => |call| Ok(this(call).core.contents().len() >= this(call).capacity.get().max(1)),
+        "getIterator(): Iterator" => Call::this_iterator,
+    };
+    let interfaces = [AWAITABLE.get(), Class::countable()];
+    ClassBuilder::new("Async\\Channel")
+        .implements(&interfaces)
+        .methods(methods)
+        .native::<Channel>()
+        .iterable::<Channel>();
+    runtime::register_awaitable::<Channel>();
+}
+
+#[inline(always)]
+fn this(call: &Call) -> &Handle<Channel> {
+    call.this()
+}
+
+fn construct(call: &Call) -> Result<()> {
+    let (channel, capacity) = (this(call), call.count(0, i32::MAX as usize)?.unwrap_or(0));
+    let timeouts = (call.milliseconds(1)?, call.milliseconds(2)?, call.get_or(3, false)?);
+    if channel.membership.with(|membership| membership.is_some()) {
+        return Err(super::constructed_twice());
+    }
+    channel.membership.set(Some(Scope::current()?.enlist(channel.as_object())));
+    channel.capacity.set(capacity);
+    channel.core.places.grow(capacity.max(1));
+    channel.receive_timeout.set(timeouts.0);
+    channel.send_timeout.set(timeouts.1);
+    channel.has_hard_timeouts.set(timeouts.2);
+    Ok(())
+}

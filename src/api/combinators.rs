@@ -1,0 +1,280 @@
+//! The `await_*` family: one loop that collects outcomes until the answer is known.
+
+use std::cell::Cell;
+
+use super::interfaces::AWAITABLE;
+use crate::{
+    functions, native_class,
+    runtime::{self, Awaited, Body, Cause, Coroutine, LentWait, Target, Wait, errors},
+    zend::{self, Array, ArrayKey, Call, ClassBuilder, Collector, Cursor, Handle, Native, Object, Result, Slot, Value},
+};
+
+const END_OF_INPUT: u32 = Wait::DISMISSED;
+
+/// The members, as they arrive. A `Traversable` is read by a helper, because it may wait.
+#[derive(Default)]
+struct Input {
+    source: Slot<Option<Cursor>>,
+    /// By position.
+    keys: Slot<Array>,
+    members: Slot<Array>,
+    seen_keys: Slot<Array>,
+    /// `Some` when there is no more.
+    end: Slot<Option<Result<()>>>,
+    /// The caller's wait, for as long as it wants more.
+    wait: Cell<Option<LentWait>>,
+}
+
+impl Native for Input {
+    native_class!();
+
+    fn trace(&self, collector: &mut Collector) {
+        collector.visit(&self.source).visit(&self.members);
+    }
+}
+
+impl Input {
+    /// A null is skipped.
+    fn add<'a>(&self, key: ArrayKey, member: &'a Value) -> Result<Option<Target<'a>>> {
+        if member.is_null() {
+            return Ok(None);
+        }
+        let refuse = || {
+            errors::misuse(format!(
+                "Expected item to be an Async\\Awaitable object, {} given for key {key}",
+                member.type_name()
+            ))
+        };
+        let object = member.as_object().filter(|object| object.is_a(AWAITABLE.get())).ok_or_else(refuse)?;
+        let target = Target::of(object)?;
+        self.keys.with(|keys| keys.push(key));
+        self.members.with(|members| members.push(object.clone()));
+        Ok(Some(target))
+    }
+
+    fn read_source(input: &Object) -> Result<Value> {
+        let Some((this, source)) = Handle::<Self>::downcast(input).and_then(|this| Some((this, this.source.take()?)))
+        else {
+            return Ok(Value::NULL);
+        };
+        let mut next_index = 0;
+        let mut read = || {
+            while let Some((key, member)) = if this.wait.get().is_some() { source.next()? } else { None } {
+                let key = if key.is_null() { Some(ArrayKey::Index(next_index)) } else { ArrayKey::from_value(&key) };
+                let key = key.ok_or_else(|| errors::misuse("Invalid key type: must be string, long or null"))?;
+                if this.seen_keys.with(|seen| seen.get(&key).is_some()) {
+                    return Err(errors::misuse(format!("Duplicate key {key}: one result would overwrite the other")));
+                }
+                if let ArrayKey::Index(index) = key {
+                    next_index = next_index.max(index.saturating_add(1));
+                }
+                this.seen_keys.with(|seen| seen.insert(&key, ()));
+                let position = this.len();
+                if let Some((member, wait)) = this.add(key, &member)?.zip(this.wait.get()) {
+                    member.completion().mark_read();
+                    wait.with(|wait| match member.completion().is_settled() {
+                        true => wait.post(position),
+                        false => member.arm(wait, Awaited::object(member.object()), position),
+                    });
+                }
+            }
+            Ok(())
+        };
+        let end = read().map_err(runtime::shutdown::absorb_exit);
+        let Some(wait) = this.wait.get() else { return end.map(Value::from) };
+        this.end.set(Some(end));
+        wait.with(|wait| wait.post(END_OF_INPUT));
+        Ok(Value::NULL)
+    }
+
+    fn len(&self) -> u32 {
+        self.members.with(|members| members.len()) as u32
+    }
+
+    fn at(list: &Slot<Array>, position: u32) -> Option<Value> {
+        list.with(|list| list.get(&ArrayKey::Index(position.into())).cloned())
+    }
+
+    fn key(&self, position: u32) -> ArrayKey {
+        Self::at(&self.keys, position)
+            .as_ref()
+            .and_then(ArrayKey::from_value)
+            .unwrap_or(ArrayKey::Index(position.into()))
+    }
+}
+
+/// What a call asks for.
+#[derive(Clone, Copy)]
+struct Goal {
+    successes: usize,
+    stops_at_error: bool,
+}
+
+const ALL: usize = usize::MAX;
+
+struct Gathering {
+    input: Handle<Input>,
+    goal: Goal,
+    /// By position, in the order of completion.
+    results: Array,
+    failures: Array,
+}
+
+impl Gathering {
+    /// `first` is the index of the members argument; the token follows it.
+    fn run(call: &Call, first: usize, goal: Goal) -> Result<Self> {
+        let token = call.token(first + 1, &AWAITABLE)?;
+        let (input, mut reader) = (Handle::new(Input::default()), None);
+        if let Some(members) = call.value(first).as_array() {
+            members.iter().try_for_each(|(key, member)| input.add(key, member).map(drop))?;
+            input
+                .members
+                .get()
+                .iter()
+                .filter_map(|(_, member)| Target::of(member.as_object()?).ok())
+                .for_each(|member| member.completion().mark_read());
+            input.end.set(Some(Ok(())));
+        } else {
+            let refuse = || {
+                errors::misuse(format!("Expected an iterable of awaitables, {} given", call.value(first).type_name()))
+            };
+            input.source.set(Some(Cursor::new(call.value(first))?.ok_or_else(refuse)?));
+            reader = Some(Coroutine::spawn(Body::Helper(Input::read_source, input.as_object().clone()))?);
+        }
+        let mut gathering = Self { input, goal, results: Array::default(), failures: Array::default() };
+        let gathered = gathering.gather(token.as_ref());
+        if let Some(reader) = reader.filter(|reader| !reader.completion.is_settled()) {
+            reader.cancel(&errors::cancellation("No more items are needed"), Cause::Event);
+        }
+        // The source may have failed after the last look.
+        gathering.input.end.take().unwrap_or(Ok(())).and(gathered).map(|()| gathering)
+    }
+
+    fn gather(&mut self, token: Option<&Target>) -> Result<()> {
+        (0..self.input.len()).try_for_each(|position| self.record(position))?;
+        if self.is_decided()? {
+            return Ok(());
+        }
+        Target::check(token)?;
+        let wait = Wait::new()?;
+        wait.on_token(token);
+        for position in (0..self.input.len()).filter(|&position| !self.has_recorded(position)) {
+            self.with_member(position, |member| member.arm(&wait, Awaited::object(member.object()), position))?;
+        }
+        self.input.wait.set(Some(wait.lend()));
+        let mut collect = || {
+            while !self.is_decided()? {
+                match wait.park_or_token(token)? {
+                    END_OF_INPUT => {}
+                    position => self.record(position)?,
+                }
+            }
+            Ok(())
+        };
+        let collected = collect();
+        self.input.wait.set(None);
+        collected
+    }
+
+    fn is_decided(&self) -> Result<bool> {
+        let has_ended = self.input.end.get().transpose()?.is_some();
+        let is_exhausted = has_ended && self.results.len() + self.failures.len() == self.input.len() as usize;
+        Ok(is_exhausted || self.results.len() >= self.goal.successes)
+    }
+
+    fn with_member<R>(&self, position: u32, work: impl FnOnce(Target) -> R) -> Result<R> {
+        let member = Input::at(&self.input.members, position).and_then(Value::into_object).expect("a known position");
+        Target::of(&member).map(work)
+    }
+
+    fn has_recorded(&self, position: u32) -> bool {
+        let position = ArrayKey::Index(position.into());
+        self.results.get(&position).is_some() || self.failures.get(&position).is_some()
+    }
+
+    /// Takes the member's outcome, if it has one and we still want it.
+    fn record(&mut self, position: u32) -> Result<()> {
+        if self.results.len() >= self.goal.successes || self.has_recorded(position) {
+            return Ok(());
+        }
+        let key = ArrayKey::Index(position.into());
+        match self
+            .with_member(position, |member| member.completion().is_settled().then(|| member.completion().read()))?
+        {
+            Some(Ok(result)) => self.results.insert(&key, result),
+            Some(Err(error)) if self.goal.stops_at_error => return Err(error),
+            Some(Err(error)) => self.failures.insert(&key, error),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Gives each outcome the caller's key, keeping the order of completion.
+    fn keyed(&self, outcomes: &Array) -> Array {
+        let mut keyed = Array::default();
+        for (position, outcome) in
+            outcomes.iter().filter_map(|(key, outcome)| Some((Value::from(key).as_int()?, outcome)))
+        {
+            keyed.insert(&self.input.key(position as u32), outcome.clone());
+        }
+        keyed
+    }
+
+    fn results(&self, in_input_order: bool, fill_null: bool) -> Array {
+        let mut results =
+            if in_input_order { Array::with_capacity(self.results.len()) } else { self.keyed(&self.results) };
+        for position in (0..self.input.len()).take_while(|_| in_input_order || fill_null) {
+            let result = self.results.get(&ArrayKey::Index(position.into())).cloned();
+            if let Some(result) = result.or(fill_null.then_some(Value::NULL)) {
+                results.insert(&self.input.key(position), result);
+            }
+        }
+        results
+    }
+
+    fn first_result(&self) -> Value {
+        self.results.iter().next().map(|(_, result)| result.clone()).unwrap_or_default()
+    }
+
+    fn with_errors(&self, results: impl Into<Value>) -> Array {
+        Array::from_iter([results.into(), self.keyed(&self.failures).into()])
+    }
+}
+
+fn or_fail(call: &Call, first: usize, successes: usize) -> Result<Array> {
+    let in_input_order = call.get_or(first + 2, true)?;
+    Ok(Gathering::run(call, first, Goal { successes, stops_at_error: true })?.results(in_input_order, false))
+}
+
+fn collecting(call: &Call, first: usize, successes: usize) -> Result<Array> {
+    let (in_input_order, fill_null) = (call.get_or(first + 2, true)?, call.get_or(first + 3, false)?);
+    let gathering = Gathering::run(call, first, Goal { successes, stops_at_error: false })?;
+    Ok(gathering.with_errors(gathering.results(in_input_order, fill_null)))
+}
+
+fn wanted(call: &Call) -> Result<usize> {
+    call.count(0, i64::MAX as usize).map(Option::unwrap_or_default)
+}
+
+pub fn register() {
+    ClassBuilder::new("Async\\Internal\\Input").native::<Input>();
+    zend::register_functions(functions! {
+        "Async\\await_any_or_fail(iterable $triggers, ?Async\\Awaitable $cancellation = null): mixed" => |call| {
+            Ok(Gathering::run(call, 0, Goal { successes: 1, stops_at_error: true })?.first_result())
+        },
+        "Async\\await_first_success(iterable $triggers, ?Async\\Awaitable $cancellation = null): mixed" => |call| {
+            let gathering = Gathering::run(call, 0, Goal { successes: 1, stops_at_error: false })?;
+            Ok(gathering.with_errors(gathering.first_result()))
+        },
+        "Async\\await_all_or_fail(iterable $triggers, ?Async\\Awaitable $cancellation = null, \
+         bool $preserveKeyOrder = true): array" => |call| or_fail(call, 0, ALL),
+        "Async\\await_all(iterable $triggers, ?Async\\Awaitable $cancellation = null, bool $preserveKeyOrder = true, \
+         bool $fillNull = false): array" => |call| collecting(call, 0, ALL),
+        "Async\\await_any_of_or_fail(int $count, iterable $triggers, ?Async\\Awaitable $cancellation = null, \
+         bool $preserveKeyOrder = true): array" => |call| or_fail(call, 1, wanted(call)?),
+        "Async\\await_any_of(int $count, iterable $triggers, ?Async\\Awaitable $cancellation = null, \
+         bool $preserveKeyOrder = true, bool $fillNull = false): array" => |call| {
+            collecting(call, 1, Some(wanted(call)?).filter(|&count| count > 0).unwrap_or(ALL))
+        },
+    });
+}

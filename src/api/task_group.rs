@@ -1,0 +1,456 @@
+//! `TaskGroup`, and `TaskSet`, which is the same but forgets each task that it has delivered.
+
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    collections::{BTreeMap, VecDeque},
+};
+
+use super::{
+    future::Future,
+    interfaces::{AWAITABLE, CANCEL},
+};
+use crate::{
+    functions,
+    runtime::{
+        self, Awaitable, Awaited, Body, Cause, Completion, Coroutine, Enlistment, Permits, Queue, Scope, Supervisor,
+        Wait, errors,
+    },
+    zend::{
+        Array, ArrayKey, Call, Callable, Class, ClassBuilder, Collector, Function, Handle, Native, NativeClass, Object,
+        Result, Sequence, Slot, Value, exception,
+    },
+};
+
+#[derive(Clone)]
+struct Task {
+    key: ArrayKey,
+    coroutine: Handle<Coroutine>,
+    /// Its place in the order of ending.
+    rank: Option<u64>,
+}
+
+/// Tasks go by their number, which counts up in the order of spawning.
+#[derive(Default)]
+struct Ledger {
+    tasks: BTreeMap<u64, Task>,
+    /// From rank to number: of all that have ended, and of those that succeeded.
+    ended: BTreeMap<u64, u64>,
+    succeeded: BTreeMap<u64, u64>,
+    queued: VecDeque<u64>,
+    next_number: u64,
+    next_rank: u64,
+    running: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Question {
+    Next,
+    Any,
+    All,
+    AllSuccesses,
+}
+
+#[derive(Default)]
+pub struct Group<const FORGETS: bool> {
+    scope: OnceCell<(Handle<Scope>, Enlistment)>,
+    /// A scope that the caller passed. Dropping that would cancel the tasks.
+    parent: Slot<Option<Object>>,
+    concurrency: Cell<usize>,
+    /// A permit for each task that may be running or queued.
+    admissions: Permits,
+    ledger: RefCell<Ledger>,
+    keys: Slot<Array>,
+    next_index: Cell<i64>,
+    /// Unanswered futures, by `Question`.
+    asked: [Slot<VecDeque<Handle<Future>>>; 4],
+    /// The errors of tasks with lower numbers count as read.
+    read_below: Cell<u64>,
+    suppresses_errors: Cell<bool>,
+    is_closed: Cell<bool>,
+    changed: Queue,
+    finally: Slot<Vec<Callable>>,
+    /// Settles when it is closed and idle.
+    completion: Completion,
+}
+
+impl<const FORGETS: bool> Native for Group<FORGETS> {
+    const HAS_DESTRUCTOR: bool = true;
+
+    #[inline(always)]
+    fn class() -> &'static NativeClass {
+        static CLASSES: [NativeClass; 2] = [const { NativeClass::new() }; 2];
+        &CLASSES[FORGETS as usize]
+    }
+
+    fn trace(&self, collector: &mut Collector) {
+        self.scope.get().inspect(|(scope, _)| _ = collector.visit(scope));
+        self.ledger
+            .try_borrow()
+            .iter()
+            .flat_map(|ledger| ledger.tasks.values())
+            .for_each(|task| _ = collector.visit(&task.coroutine));
+        self.asked.iter().for_each(|futures| _ = collector.visit(futures));
+        collector.visit(&self.finally).visit(&self.parent);
+    }
+
+    /// Its tasks hold it, so they have all ended. Errors that nobody read now go the way of any other.
+    fn destruct(this: &Handle<Self>) -> Result<()> {
+        Self::close(this);
+        for task in this.tasks().into_iter().filter(|task| task.rank.is_some() && !task.coroutine.completion.is_read())
+        {
+            if task.coroutine.completion.peek().is_err() {
+                Scope::route_error(this.scope().ok().cloned(), &task.coroutine, task.coroutine.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<const FORGETS: bool> Awaitable for Group<FORGETS> {
+    fn completion(&self) -> &Completion {
+        &self.completion
+    }
+
+    fn on_scope_cancelled(this: &Handle<Self>) {
+        Self::close(this);
+    }
+}
+
+impl<const FORGETS: bool> Sequence for Group<FORGETS> {
+    const NOUN: &'static str = Self::NAME;
+
+    fn next(this: &Handle<Self>, position: &Cell<u64>) -> Result<Option<(Value, Value)>> {
+        loop {
+            let next =
+                this.ledger.borrow().tasks.range(position.get()..).next().map(|(&number, task)| (number, task.rank));
+            match next {
+                Some((number, Some(_))) => {
+                    position.set(number + 1);
+                    let task = this.deliver(number);
+                    let outcome = task.coroutine.completion.read();
+                    let pair = Array::from_iter([Value::from(outcome.clone().ok()), outcome.err().into()]);
+                    return Ok(Some((task.key.into(), pair.into())));
+                }
+                None if this.is_closed.get() => return Ok(None),
+                _ => Self::wait_for_change(this)?,
+            }
+        }
+    }
+}
+
+impl<const FORGETS: bool> Group<FORGETS> {
+    const NAME: &'static str = if FORGETS { "TaskSet" } else { "TaskGroup" };
+
+    fn scope(&self) -> Result<&Handle<Scope>> {
+        self.scope.get().map(|(scope, _)| scope).ok_or_else(Self::closed_error)
+    }
+
+    fn closed_error() -> Object {
+        errors::misuse(format!("Cannot spawn tasks on a closed {}", Self::NAME))
+    }
+
+    fn is_idle(&self) -> bool {
+        self.ledger.borrow().running == 0
+    }
+
+    fn tasks(&self) -> Vec<Task> {
+        self.ledger.borrow().tasks.values().cloned().collect()
+    }
+
+    fn wait_for_change(this: &Handle<Self>) -> Result<()> {
+        let wait = Wait::new()?;
+        wait.on_queue(&this.changed, Awaited::object(this.as_object()), 0);
+        wait.park().map(drop)
+    }
+
+    /// Waits while the queue is full.
+    fn spawn(this: &Handle<Self>, key: Option<ArrayKey>, body: Body) -> Result<()> {
+        let check = |key: &Option<ArrayKey>| match key {
+            _ if this.is_closed.get() => Err(Self::closed_error()),
+            Some(key) if this.keys.with(|keys| keys.get(key).is_some()) => {
+                Err(errors::misuse(format!("Duplicate key {key} in {}", Self::NAME)))
+            }
+            _ => Ok(()),
+        };
+        check(&key)?;
+        while !this.admissions.try_acquire()
+            && Wait::new()?.park_for(&this.admissions, Awaited::object(this.as_object()), None)? != Wait::GRANTED
+        {
+            check(&key)?;
+        }
+        let prepared = check(&key).and_then(|()| this.scope()?.prepare(body));
+        let coroutine = prepared.inspect_err(|_| _ = this.admissions.release())?;
+
+        let key = key.unwrap_or_else(|| this.free_index());
+        this.keys.with(|keys| keys.insert(&key, ()));
+        let mut ledger = this.ledger.borrow_mut();
+        let number = ledger.next_number;
+        ledger.next_number += 1;
+        coroutine.supervise(Supervisor { owner: this.as_object().clone(), key: number, on_settled: Self::on_settled });
+        if this.suppresses_errors.get() {
+            coroutine.completion.mark_read();
+        }
+        if ledger.running < this.concurrency.get() {
+            ledger.running += 1;
+            coroutine.start();
+        } else {
+            ledger.queued.push_back(number);
+        }
+        ledger.tasks.insert(number, Task { key, coroutine, rank: None });
+        Ok(())
+    }
+
+    fn free_index(&self) -> ArrayKey {
+        loop {
+            let key = ArrayKey::Index(self.next_index.replace(self.next_index.get() + 1));
+            if self.keys.with(|keys| keys.get(&key).is_none()) {
+                return key;
+            }
+        }
+    }
+
+    fn on_settled(group: &Object, number: u64) {
+        let Some(this) = Handle::<Self>::downcast(group) else { return };
+        let mut guard = this.ledger.borrow_mut();
+        let ledger = &mut *guard;
+        let rank = ledger.next_rank;
+        ledger.next_rank += 1;
+        ledger.ended.insert(rank, number);
+        if let Some(task) = ledger.tasks.get_mut(&number) {
+            task.rank = Some(rank);
+            ledger.succeeded.extend(task.coroutine.completion.has_succeeded().then_some((rank, number)));
+        }
+        match ledger.queued.pop_front() {
+            Some(next) => ledger.tasks[&next].coroutine.start(),
+            None => ledger.running -= 1,
+        }
+        drop(guard);
+        this.admissions.release();
+        Self::review(this);
+    }
+
+    fn close(this: &Handle<Self>) {
+        this.is_closed.set(true);
+        this.admissions.line.wake_all();
+        Self::review(this);
+    }
+
+    fn cancel(this: &Handle<Self>, reason: Option<Object>) -> Result<()> {
+        let reason = || reason.unwrap_or_else(|| errors::cancellation(&format!("{} has been cancelled", Self::NAME)));
+        Scope::cancel(this.scope()?, reason, Cause::Request);
+        Ok(())
+    }
+
+    /// Answers what can be answered now.
+    fn review(this: &Handle<Self>) {
+        for question in [Question::Next, Question::Any, Question::All, Question::AllSuccesses] {
+            let futures = &this.asked[question as usize];
+            while let Some(future) = futures.with(VecDeque::pop_front) {
+                // A future that has been given up must not swallow a result.
+                if Future::is_wanted(&future) {
+                    let Some(answer) = this.answer(question) else {
+                        futures.with(|futures| futures.push_front(future));
+                        break;
+                    };
+                    Future::resolve(&future, answer);
+                }
+            }
+        }
+        this.changed.wake_all();
+        if this.is_closed.get() && this.is_idle() && !this.completion.is_settled() {
+            this.completion.settle(Ok(Value::NULL));
+            if let Some(scope) = this.scope().ok().filter(|_| this.finally.with(|callbacks| !callbacks.is_empty())) {
+                // This fails only once the request has ended.
+                _ = scope.spawn_regardless(Body::Helper(Self::run_finally, this.as_object().clone()));
+            }
+        }
+    }
+
+    fn run_finally(group: &Object) -> Result<Value> {
+        let callbacks = Handle::<Self>::downcast(group).map(|group| group.finally.take()).unwrap_or_default();
+        runtime::call_protected(callbacks, group)
+    }
+
+    fn answer(&self, question: Question) -> Option<Result<Value>> {
+        let ledger = self.ledger.borrow();
+        let (is_idle, is_empty) = (ledger.running == 0, ledger.tasks.is_empty());
+        let first = match question {
+            Question::Next => ledger.ended.values().next().copied(),
+            Question::Any => ledger.succeeded.values().next().copied(),
+            Question::All | Question::AllSuccesses => None,
+        };
+        drop(ledger);
+        match (first, question) {
+            (Some(number), _) => Some(self.deliver(number).coroutine.completion.read()),
+            _ if !is_idle => None,
+            (_, Question::Next | Question::Any) if is_empty => {
+                self.is_closed.get().then(|| Err(errors::misuse(format!("The {} has no task left", Self::NAME))))
+            }
+            _ => {
+                let (results, failures) = (self.outcomes(true), self.outcomes(false));
+                if FORGETS {
+                    self.keys.set(Array::default());
+                    let next_number = self.ledger.borrow().next_number;
+                    drop(self.ledger.replace(Ledger { next_number, ..Ledger::default() }));
+                }
+                let is_wanted = failures.is_empty() || matches!(question, Question::AllSuccesses);
+                Some(if is_wanted { Ok(results.into()) } else { Err(combine(&failures)) })
+            }
+        }
+    }
+
+    fn deliver(&self, number: u64) -> Task {
+        let mut ledger = self.ledger.borrow_mut();
+        let task = ledger.tasks[&number].clone();
+        if let Some(rank) = task.rank.filter(|_| FORGETS) {
+            ledger.tasks.remove(&number);
+            ledger.ended.remove(&rank);
+            ledger.succeeded.remove(&rank);
+            self.keys.with(|keys| keys.remove(&task.key));
+        }
+        task
+    }
+
+    /// The results, or the errors, of the tasks that have ended. Errors count as read.
+    fn outcomes(&self, successes: bool) -> Array {
+        let (mut outcomes, mut from) = (Array::default(), 0);
+        while let Some((number, task)) = self.task_from(from) {
+            from = number + 1;
+            if task.rank.is_some() && task.coroutine.completion.has_succeeded() == successes {
+                outcomes.insert(&task.key, task.coroutine.completion.read().unwrap_or_else(Value::from));
+            }
+        }
+        outcomes
+    }
+
+    fn task_from(&self, number: u64) -> Option<(u64, Task)> {
+        self.ledger.borrow().tasks.range(number..).next().map(|(&number, task)| (number, task.clone()))
+    }
+
+    fn mark_all_read(&self) {
+        let ledger = self.ledger.borrow();
+        let unmarked = ledger.tasks.range(self.read_below.replace(ledger.next_number)..);
+        unmarked.for_each(|(_, task)| task.coroutine.completion.mark_read());
+    }
+
+    /// `what` completes the error text for an empty group.
+    fn ask(this: &Handle<Self>, question: Question, what: Option<&str>) -> Result<Handle<Future>> {
+        if let Some(what) = what.filter(|_| this.ledger.borrow().tasks.is_empty()) {
+            return Err(errors::misuse(format!("Cannot {what} on an empty {}", Self::NAME)));
+        }
+        if matches!((question, FORGETS), (Question::Any | Question::AllSuccesses, _) | (Question::Next, false)) {
+            this.mark_all_read();
+        }
+        let future = Future::pending();
+        this.asked[question as usize].with(|futures| futures.push_back(future.clone()));
+        Self::review(this);
+        Ok(future)
+    }
+
+    fn ask_for_all(call: &Call) -> Result<Handle<Future>> {
+        Self::ask(call.this(), if call.get_or(0, false)? { Question::AllSuccesses } else { Question::All }, None)
+    }
+
+    fn construct(call: &Call) -> Result<()> {
+        let limit = |index| if call.value(index).is_null() { Ok(None) } else { call.count(index, u32::MAX as usize) };
+        let (concurrency, queue_limit) = (limit(0)?.filter(|&count| count > 0), limit(1)?);
+        let parent = call.get::<Option<&Handle<Scope>>>(2)?.cloned().map_or_else(Scope::current, Ok)?;
+        let (this, scope) = (call.this::<Self>(), Scope::child_of(&parent)?);
+        let membership = scope.enlist(this.as_object());
+        this.scope.set((scope, membership)).map_err(|_| super::constructed_twice())?;
+        this.parent.set(call.value(2).as_object().cloned());
+        this.concurrency.set(concurrency.unwrap_or(usize::MAX));
+        let admissions =
+            concurrency.filter(|_| queue_limit != Some(0)).map(|count| count + queue_limit.unwrap_or(2 * count));
+        this.admissions.grow(admissions.unwrap_or(usize::MAX));
+        Ok(())
+    }
+}
+
+/// Tasks that were only cancelled make a cancellation, not an error.
+fn combine(failures: &Array) -> Object {
+    let all = || failures.iter().filter_map(|(_, failure)| failure.as_object());
+    match all().next() {
+        Some(first) if !all().any(errors::is_error) => first.clone(),
+        _ => errors::composite(all().cloned().collect()),
+    }
+}
+
+/// The methods that both classes have.
+macro_rules! shared_methods {
+    ($group:ty) => {
+        functions! {
+            "__construct(?int $concurrency = null, ?int $queueLimit = null, ?Async\\Scope $scope = null)" => <$group>::construct,
+            "spawn(callable $task, mixed ...$args): void" => |call| <$group>::spawn(call.this(), None, call.task(0)?),
+            "spawnWithKey(string|int $key, callable $task, mixed ...$args): void" => |call| {
+                let key = ArrayKey::from_value(call.value(0)).ok_or_else(|| call.wrong_type(0, "string|int"))?;
+                <$group>::spawn(call.this(), Some(key), call.task(1)?)
+            },
+            CANCEL => |call| <$group>::cancel(call.this(), call.cancellation(0)?),
+            "dispose(): void" => |call| <$group>::cancel(call.this(), None),
+            "close(): void" => |call| {
+                <$group>::close(call.this());
+                Ok(())
+            },
+            "isFinished(): bool" => |call| Ok(call.this::<$group>().is_idle()),
+            "isClosed(): bool" => |call| Ok(call.this::<$group>().is_closed.get()),
+            "count(): int" => |call| Ok(call.this::<$group>().ledger.borrow().tasks.len()),
+            "awaitCompletion(): void" => |call| match call.this::<$group>().is_closed.get() {
+                true => runtime::Target::of(call.this_object())?.outcome(None).map(drop),
+                false => Err(errors::misuse(format!("{} must be closed before calling awaitCompletion()", <$group>::NAME))),
+            },
+            "finally(Closure $callback): void" => |call| {
+                let (this, callback) = (call.this::<$group>(), call.closure(0)?);
+                if this.completion.is_settled() {
+                    return callback.call(&[this.clone().into()]).map(drop);
+                }
+                this.finally.with(|callbacks| callbacks.push(callback));
+                Ok(())
+            },
+            "getIterator(): Iterator" => |_| {
+                let message = format!("An object of class Async\\{} is not a traversable object in an invalid state", <$group>::NAME);
+                Err::<(), _>(exception::new(Class::error(), message))
+            },
+        }
+    };
+}
+
+type TaskGroup = Group<false>;
+type TaskSet = Group<true>;
+
+pub fn register() {
+    declare::<false>(
+        shared_methods!(TaskGroup),
+        functions! {
+            "all(bool $ignoreErrors = false): Async\\Future" => TaskGroup::ask_for_all,
+            "race(): Async\\Future" => |call| TaskGroup::ask(call.this(), Question::Next, Some("race")),
+            "any(): Async\\Future" => |call| TaskGroup::ask(call.this(), Question::Any, Some("call any()")),
+            "getResults(): array" => |call| Ok(call.this::<TaskGroup>().outcomes(true)),
+            "getErrors(): array" => |call| Ok(call.this::<TaskGroup>().outcomes(false)),
+            "suppressErrors(): void" => |call| {
+                call.this::<TaskGroup>().suppresses_errors.set(true);
+                call.this::<TaskGroup>().mark_all_read();
+                Ok(())
+            },
+        },
+    );
+    declare::<true>(
+        shared_methods!(TaskSet),
+        functions! {
+            "joinNext(): Async\\Future" => |call| TaskSet::ask(call.this(), Question::Next, Some("race")),
+            "joinAny(): Async\\Future" => |call| TaskSet::ask(call.this(), Question::Any, Some("call any()")),
+            "joinAll(bool $ignoreErrors = false): Async\\Future" => TaskSet::ask_for_all,
+        },
+    );
+}
+
+fn declare<const FORGETS: bool>(shared: &[Function], own: &[Function]) {
+    let (name, methods) = (format!("Async\\{}", Group::<FORGETS>::NAME), [shared, own].concat());
+    let interfaces = [AWAITABLE.get(), Class::countable()];
+    ClassBuilder::new(&name)
+        .implements(&interfaces)
+        .methods(&methods)
+        .native::<Group<FORGETS>>()
+        .iterable::<Group<FORGETS>>();
+    runtime::register_awaitable::<Group<FORGETS>>();
+}

@@ -1,0 +1,97 @@
+//! A signal handler that marks the signal, rings a bell for the poller, and calls the handler that it displaced.
+
+use std::{
+    ffi::{c_int, c_void},
+    io, mem,
+    os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd},
+    sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::SeqCst},
+};
+
+pub const COUNT: usize = 32;
+
+/// Has the effect of `sigaction`, and returns the earlier action. PHP keeps its own table of handlers.
+pub type SetAction = fn(c_int, &libc::sigaction) -> libc::sigaction;
+
+static ARRIVED: AtomicU32 = AtomicU32::new(0);
+static BELL: AtomicI32 = AtomicI32::new(-1);
+static DISPLACED: [(AtomicUsize, AtomicI32); COUNT] = [const { (AtomicUsize::new(0), AtomicI32::new(0)) }; COUNT];
+
+/// The eventfd that becomes readable when a signal has come. There is one at a time.
+pub struct Bell(OwnedFd);
+
+impl Bell {
+    pub fn new() -> io::Result<Self> {
+        // SAFETY: no preconditions.
+        let fd = unsafe { libc::eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK) };
+        if fd < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        ARRIVED.store(0, SeqCst);
+        BELL.store(fd, SeqCst);
+        // SAFETY: the descriptor is new.
+        Ok(Self(unsafe { OwnedFd::from_raw_fd(fd) }))
+    }
+
+    pub fn fd(&self) -> RawFd {
+        self.0.as_raw_fd()
+    }
+
+    /// One bit for each signal that has come since the last call.
+    pub fn take_arrived(&self) -> u32 {
+        // SAFETY: the count goes to a valid place.
+        unsafe { libc::eventfd_read(self.fd(), &mut 0) };
+        ARRIVED.swap(0, SeqCst)
+    }
+}
+
+impl Drop for Bell {
+    fn drop(&mut self) {
+        BELL.store(-1, SeqCst);
+    }
+}
+
+fn action(handler: usize, flags: c_int) -> libc::sigaction {
+    // SAFETY: all zeros is the default action with an empty mask.
+    libc::sigaction { sa_sigaction: handler, sa_flags: flags, ..unsafe { mem::zeroed() } }
+}
+
+pub fn intercept(signal: c_int, set_action: SetAction) {
+    let ours = handle as *const () as usize;
+    let displaced = set_action(signal, &action(ours, libc::SA_SIGINFO | libc::SA_RESTART));
+    if displaced.sa_sigaction != ours {
+        let (handler, flags) = &DISPLACED[signal as usize];
+        handler.store(libc::SIG_DFL, SeqCst);
+        flags.store(displaced.sa_flags, SeqCst);
+        handler.store(displaced.sa_sigaction, SeqCst);
+    }
+}
+
+pub fn restore(signal: c_int, set_action: SetAction) {
+    let (handler, flags) = &DISPLACED[signal as usize];
+    set_action(signal, &action(handler.swap(libc::SIG_DFL, SeqCst), flags.load(SeqCst)));
+}
+
+unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: only async-signal-safe calls; the displaced handler is called as its flags say.
+    unsafe {
+        // Returning from a real fault would only repeat it.
+        if [libc::SIGSEGV, libc::SIGILL, libc::SIGFPE].contains(&signal)
+            && info.as_ref().is_some_and(|info| info.si_code > 0)
+        {
+            libc::signal(signal, libc::SIG_DFL);
+            return;
+        }
+        let errno = *libc::__errno_location();
+        ARRIVED.fetch_or(1 << signal, SeqCst);
+        libc::eventfd_write(BELL.load(SeqCst), 1);
+        *libc::__errno_location() = errno;
+        let (handler, flags) = &DISPLACED[signal as usize];
+        match (handler.load(SeqCst), flags.load(SeqCst) & libc::SA_SIGINFO) {
+            (libc::SIG_DFL | libc::SIG_IGN, _) => {}
+            (handler, 0) => mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
+            (handler, _) => mem::transmute::<usize, extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void)>(handler)(
+                signal, info, context,
+            ),
+        }
+    }
+}

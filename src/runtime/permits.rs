@@ -1,0 +1,45 @@
+//! Waiting for a permit: the one fair queue behind channels, pools, task groups and locks.
+
+use super::{Awaited, Queue, Target, Wait};
+use crate::{
+    sync::{Line, Semaphore},
+    zend::Result,
+};
+
+pub type Permits = Semaphore<Queue>;
+
+impl Line for Queue {
+    #[inline(always)]
+    fn wake_first(&self) -> bool {
+        self.fire_first().is_some()
+    }
+}
+
+impl AsRef<Queue> for Queue {
+    #[inline(always)]
+    fn as_ref(&self) -> &Queue {
+        self
+    }
+}
+
+impl Wait {
+    /// Stands in line until a permit comes or another source fires. On failure, a promised permit moves on.
+    #[inline(always)]
+    pub fn park_for<L: Line + AsRef<Queue>>(
+        &self,
+        permits: &Semaphore<L>,
+        awaited: Awaited,
+        token: Option<&Target>,
+    ) -> Result<u32> {
+        let ticket = self.on_queue(permits.line.as_ref(), awaited, Self::DISMISSED);
+        self.on_token(token);
+        match self.park_or_token(token) {
+            Ok(_) if self.has_fired(ticket) && permits.claim() => Ok(Self::GRANTED),
+            Err(error) if self.has_fired(ticket) => {
+                permits.forfeit();
+                Err(error)
+            }
+            other => other,
+        }
+    }
+}
