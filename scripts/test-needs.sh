@@ -1,9 +1,10 @@
 # shellcheck shell=bash
 # What the .phpt tests need besides PHP and the extension.
 
-# Debian packages, which scripts/test installs when they are missing.
+# List Debian packages here. scripts/test installs those that are missing.
 install_test_packages() {
-    need_packages procps
+    local packages=()
+    need_packages "${packages[@]}"
 }
 
 # Start servers here: in the background with `&`, on loopback, with their files under $SCRATCH, and export their
