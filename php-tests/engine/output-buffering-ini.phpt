@@ -21,7 +21,7 @@ run_php(<<<'PHP'
     PHP, ['output_buffering' => 4096]);
 run_php(<<<'PHP'
     echo "1\n";
-    $waiting = spawn(function () { ob_start(); echo "4\n"; delay(5); });
+    spawn(function () { ob_start(); echo "4\n"; suspend(); suspend(); });
     await(spawn(function () { echo "2\n"; while (ob_get_level() && @ob_end_flush()); }));
     echo "3\n";
     PHP, ['output_buffering' => 4096]);

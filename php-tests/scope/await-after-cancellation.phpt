@@ -33,6 +33,7 @@ attempt('no handler', fn() => cancelled_scope(fn() => throw new Exception('three
 attempt('handler throws', fn() => cancelled_scope(fn() => throw new Exception('four'))
     ->awaitAfterCancellation(fn() => throw new LogicException('from the handler')));
 attempt('token', fn() => cancelled_scope(fn() => delay(60000))->awaitAfterCancellation(null, timeout(2)));
+suspend();
 graceful_shutdown();
 ?>
 --EXPECT--

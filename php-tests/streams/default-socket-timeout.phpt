@@ -2,7 +2,7 @@
 default_socket_timeout bounds waits, and -1 means none
 --FILE--
 <?php
-use function Async\{await, delay, spawn};
+use function Async\{await, delay, spawn, suspend};
 
 require_once __DIR__ . '/../support/report.inc';
 require_once __DIR__ . '/../support/sockets.inc';
@@ -10,6 +10,7 @@ require_once __DIR__ . '/../support/sockets.inc';
 ini_set('default_socket_timeout', -1);
 [$a, $b] = tcp_pair();
 $reader = spawn(fread(...), $a, 1);
+suspend();
 delay(5);
 show('no deadline', max(array_column($reader->getAwaitingInfo(), 'deadline')));
 fwrite($b, 'x');
