@@ -25,6 +25,17 @@ fn main() -> Result<()> {
     ext_php_rs_build::emit_php_cfg_flags(ApiVersion::try_from(php.zend_version()?)?);
 
     let includes = php_config("--includes")?;
+    let headers = PathBuf::from(php_config("--include-dir")?.trim());
+    ensure!(
+        headers.join("ext/pdo").exists(),
+        "true_async needs the headers of PDO, which are not in {}",
+        headers.display()
+    );
+    println!("cargo:rustc-check-cfg=cfg(has_mysqlnd)");
+    if headers.join("ext/mysqlnd/mysqlnd.h").exists() {
+        println!("cargo:rustc-cfg=has_mysqlnd");
+    }
+    println!("cargo:rustc-link-lib=resolv");
     let mut shim = cc::Build::new();
     for flag in includes.split_whitespace() {
         shim.flag(flag);

@@ -1,9 +1,13 @@
 //! The module entry: what happens when PHP starts, and around each request.
 
-use std::cell::Cell;
+use std::{
+    cell::Cell,
+    ffi::{CStr, c_void},
+};
 
 use anyhow::ensure;
 use ext_php_rs::{
+    ffi,
     flags::IniEntryPermission,
     info_table_end, info_table_row, info_table_start,
     prelude::*,
@@ -13,14 +17,32 @@ use ext_php_rs::{
 use crate::{
     api, hooks,
     runtime::request,
-    zend::{PhpThread, contain, entry_points, sys, third_root},
+    zend::{PhpThread, Text, contain, engine, entry_points, sys, third_root},
 };
 
-static SETTINGS: IniEntryDefs<3> = IniEntryDefs::new([
+static SETTINGS: IniEntryDefs<4> = IniEntryDefs::new([
     IniEntryDef::new(c"async.debug_deadlock", c"1", IniEntryPermission::All),
-    IniEntryDef::new(c"async.shutdown_timeout", c"30", IniEntryPermission::All),
+    seconds(c"async.shutdown_timeout", c"30"),
+    seconds(c"async.connection_wait_timeout", c"30"),
     IniEntryDef::end(),
 ]);
+
+/// A setting that refuses anything but a number of seconds.
+const fn seconds(name: &'static CStr, default: &'static CStr) -> IniEntryDef {
+    unsafe extern "C" fn check(
+        _: *mut ffi::zend_ini_entry,
+        new: *mut ffi::zend_string,
+        _: *mut c_void,
+        _: *mut c_void,
+        _: *mut c_void,
+        _: i32,
+    ) -> i32 {
+        // SAFETY: the engine passes a live string, or none.
+        let text = unsafe { Text::share(new.cast()) };
+        if text.as_ref().and_then(engine::parse_seconds).is_some() { sys::SUCCESS } else { sys::FAILURE }
+    }
+    IniEntryDef { on_modify: Some(check), ..IniEntryDef::new(name, default, IniEntryPermission::All) }
+}
 
 static HAS_SERVED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
 
@@ -92,6 +114,9 @@ extern "C" fn print_info(module: *mut ModuleEntry) {
         info_table_row!("TrueAsync API", "enabled");
         info_table_row!("Version", env!("CARGO_PKG_VERSION"));
         info_table_row!("Reactor", "epoll");
+        for (library, status) in hooks::coverage() {
+            info_table_row!(library, status);
+        }
         info_table_end!();
         // SAFETY: the engine passes our own module entry.
         unsafe { sys::display_ini_entries(module.cast()) };

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use crate::{
     runtime::{Body, Target, errors},
-    zend::{Call, Callable, Class, ClassSlot, Object, Result, exception},
+    zend::{Call, Callable, Class, ClassSlot, Object, Result, Value, exception},
 };
 
 pub fn register() {
@@ -54,7 +54,16 @@ impl Call {
     /// `callable $task, mixed ...$args`, starting at `index`.
     #[inline(always)]
     fn task(&self, index: usize) -> Result<Body> {
-        Ok(Body::Call(self.get::<Callable>(index)?, self.rest(index + 1)))
+        let (callable, arguments) = (self.get::<Callable>(index)?, self.rest(index + 1));
+        Ok(match arguments {
+            Some(arguments) if self.has_named_arguments() => match Callable::magic_method(self.value(index)) {
+                Some((method, name)) => {
+                    Body::Call(method, Some([Value::from(name), arguments.into()].into_iter().collect()))
+                }
+                None => Body::Call(callable, Some(arguments)),
+            },
+            arguments => Body::Call(callable, arguments),
+        })
     }
 
     /// A cancellation token, declared with the given interface.

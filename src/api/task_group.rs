@@ -363,6 +363,9 @@ impl<const FORGETS: bool> Group<FORGETS> {
         let admissions =
             concurrency.filter(|_| queue_limit != Some(0)).map(|count| count + queue_limit.unwrap_or(2 * count));
         this.admissions.grow(admissions.unwrap_or(usize::MAX));
+        if this.scope()?.is_closed() {
+            Self::close(this);
+        }
         Ok(())
     }
 }

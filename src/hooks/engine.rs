@@ -32,6 +32,10 @@ impl Listener for Runtime {
         runtime::is_started() && runtime::is_interrupted()
     }
 
+    fn fatal_error() {
+        request::note_fatal_error();
+    }
+
     fn before_forced_close() {
         request::before_forced_close();
     }

@@ -1,22 +1,39 @@
-//! Makes built-in functions wait politely, one file per family.
+//! Makes built-in functions and C libraries wait politely, one file per family.
 //!
 //! A hook that is cancelled throws the cancellation and then fails in its C caller's own way. The caller's later
 //! waits fail at once, and its warnings are dropped (`runtime::is_interrupted`).
 
+mod dns;
 mod engine;
 mod fiber;
+mod files;
 mod fork;
+mod libraries;
 mod poll;
+mod process;
+mod rebinding;
 mod select;
 mod sleep;
+mod sockets;
 mod streams;
 
-use std::ffi::c_int;
+use std::{
+    ffi::{CStr, c_int},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
-use crate::zend::{Object, entry_points, exception, patch};
+pub use rebinding::coverage;
+
+use crate::{
+    runtime,
+    zend::{self, Frame, Object, entry_points, exception},
+};
+
+static PHP_THREAD: AtomicUsize = AtomicUsize::new(0);
 
 pub fn register(module: c_int) {
-    crate::zend::stream::register_retired_type(module);
+    zend::stream::register_retired_type(module);
+    zend::annotation::reserve_slot();
 }
 
 /// The hooks that must be in place before any PHP code is compiled. Each costs a branch until the runtime starts.
@@ -26,29 +43,57 @@ pub fn install() {
     fork::install();
     select::install();
     streams::install_functions();
+    libraries::install();
 }
 
 /// The rest, so that a process that never uses the API runs PHP's own I/O code untouched.
 pub fn install_on_first_use() {
+    PHP_THREAD.store(this_thread(), Relaxed);
     entry_points::watch_forced_close::<engine::Runtime>();
     streams::install_tables();
-    let imports = [sleep::imports().as_slice(), &poll::imports()].concat();
-    for object in patch::loaded_objects().iter().filter(|object| object.is_engine()) {
-        // SAFETY: each replacement has the signature of the libc function that it is listed for.
-        unsafe { object.rebind(&imports) };
-    }
+    libraries::install_on_first_use();
+    rebinding::install();
 }
 
 /// Every coroutine is gone.
 pub fn reset() {
     streams::reset();
+    libraries::reset();
     poll::reset();
 }
 
 /// The request's memory is gone.
 pub fn forget() {
     streams::forget();
+    libraries::forget();
     poll::reset();
+}
+
+fn this_thread() -> usize {
+    // SAFETY: no preconditions.
+    unsafe { libc::pthread_self() as usize }
+}
+
+/// Libraries call their rebound imports from threads of their own too, where no state of ours may be touched.
+fn is_php_thread() -> bool {
+    this_thread() == PHP_THREAD.load(Relaxed)
+}
+
+/// The running call of a covered library, if that library's `import` should wait politely now.
+fn polite_call(import: &CStr) -> Option<&'static libraries::Entry> {
+    let entry = (is_php_thread() && runtime::is_started()).then(libraries::Entry::current)??;
+    (entry.library.imports.contains(&import) && runtime::would_block_others()).then_some(entry)
+}
+
+/// Whether one of these built-in functions is running.
+fn is_in(functions: &[&[u8]]) -> bool {
+    Frame::current().is_some_and(|frame| frame.is_internal() && functions.contains(&frame.function_name()))
+}
+
+/// Ends a connection, and leaves the descriptor to its owner.
+fn cut_off(fd: c_int) {
+    // SAFETY: no preconditions.
+    unsafe { libc::shutdown(fd, libc::SHUT_RDWR) };
 }
 
 /// Fails a libc-style call with an exception on its way.
@@ -71,5 +116,5 @@ fn errno() -> c_int {
 /// libc's text for an error number.
 fn error_text(errno: c_int) -> String {
     // SAFETY: the text is terminated, and is copied at once.
-    unsafe { std::ffi::CStr::from_ptr(libc::strerror(errno)) }.to_string_lossy().into_owned()
+    unsafe { CStr::from_ptr(libc::strerror(errno)) }.to_string_lossy().into_owned()
 }

@@ -1,36 +1,36 @@
-//! A polite `poll()`, for the stream operations whose waiting is buried in PHP's code: connecting and TLS handshakes.
+//! Polite `poll()` and `select()`, for covered libraries and for the stream operations whose waiting is buried in
+//! PHP's code: connecting and TLS handshakes.
 
-use std::{
-    cell::Cell,
-    ffi::{CStr, c_int},
-    slice,
-    time::Duration,
+use std::{cell::Cell, ffi::c_int, slice, time::Duration};
+
+use libc::{POLLERR, POLLHUP, POLLIN, POLLNVAL, POLLOUT, POLLPRI, fd_set, pollfd};
+
+use super::{
+    fail_as, fail_with, is_php_thread,
+    libraries::{self, Entry, OnCancel},
+    polite_call, streams,
 };
-
-use libc::pollfd;
-
-use super::{fail_as, fail_with, streams};
 use crate::{
     reactor::{Direction, Instant, poll_blocking},
-    runtime::{self, Wait},
-    zend::{Frame, PhpThread, Result, contain, stream::Stream},
+    runtime::{self, Held, Wait},
+    zend::{Frame, PhpThread, Result, contain, exception, stream::Stream},
 };
 
-/// The call that may wait in `poll()`, and the stream that it works on. Other callers in the engine, such as
-/// FastCGI's, hold state that must not be left halfway.
+/// For each of `select()`'s three sets: what to ask `poll()` for, and what counts as an answer.
+pub const SETS: [(i16, i16); 3] =
+    [(POLLIN, POLLIN | POLLHUP | POLLERR), (POLLOUT, POLLOUT | POLLERR), (POLLPRI, POLLPRI)];
+
 type Permit = (Option<Frame>, Stream);
 
+/// The stream operation that may wait in `poll()`. Other callers in the engine, such as FastCGI's, hold state that
+/// must not be left halfway.
 static PERMIT: PhpThread<Cell<Option<Permit>>> = PhpThread::new(Cell::new(None));
-
-pub fn imports() -> [(&'static CStr, usize); 1] {
-    [(c"poll", poll as *const () as usize)]
-}
 
 pub fn reset() {
     PERMIT.set(None);
 }
 
-/// Runs an operation of PHP's on `stream`, during which `poll()` waits politely.
+/// Runs an operation of PHP's on `stream`, during which `poll()` and name look-ups wait politely.
 pub fn permitting<R>(stream: Stream, operation: impl FnOnce() -> R) -> R {
     let frame = Frame::current();
     let outer = PERMIT.replace(Some((frame, stream))).filter(|&(outer, _)| outer == frame);
@@ -39,51 +39,148 @@ pub fn permitting<R>(stream: Stream, operation: impl FnOnce() -> R) -> R {
     result
 }
 
+/// Runs a wait inside such an operation. Other coroutines replace the permit meanwhile.
+pub fn keeping_permit<R>(wait: impl FnOnce() -> R) -> R {
+    let permit = PERMIT.take().filter(|&(frame, _)| frame == Frame::current());
+    let result = wait();
+    PERMIT.set(permit);
+    result
+}
+
 /// Adds what `poll()` would wait for.
-pub fn arm(wait: &Wait, descriptors: &[pollfd], tag: u32) -> Result<()> {
-    for descriptor in descriptors.iter().filter(|descriptor| descriptor.fd >= 0) {
-        let writes = descriptor.events & libc::POLLOUT != 0;
+pub fn arm(wait: &Wait, descriptors: impl Iterator<Item = pollfd>) -> Result<()> {
+    for descriptor in descriptors.filter(|descriptor| descriptor.fd >= 0) {
+        let writes = descriptor.events & POLLOUT != 0;
         if writes {
-            wait.on_descriptor(descriptor.fd, Direction::Write, false, tag)?;
+            wait.on_descriptor(descriptor.fd, Direction::Write, false, 0)?;
         }
-        if !writes || descriptor.events & (libc::POLLIN | libc::POLLPRI) != 0 {
-            wait.on_descriptor(descriptor.fd, Direction::Read, false, tag)?;
+        if !writes || descriptor.events & (POLLIN | POLLPRI) != 0 {
+            wait.on_descriptor(descriptor.fd, Direction::Read, false, 0)?;
         }
     }
     Ok(())
 }
 
-unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms: c_int) -> c_int {
-    let permit = PERMIT.get().filter(|&(frame, _)| ms != 0 && count == 1 && frame == Frame::current());
+pub fn arm_held(wait: &Wait, descriptors: &Held<Vec<pollfd>>) -> Result<()> {
+    arm(wait, (0..).map_while(|index| descriptors.with(|all| all.get(index).copied())))
+}
+
+pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms: c_int) -> c_int {
     // SAFETY: the caller passes what libc's function takes.
     unsafe {
-        let Some((_, stream)) = permit.filter(|_| runtime::would_block_others()) else {
+        if !is_php_thread() || !runtime::is_started() {
             return libc::poll(descriptors, count, ms);
-        };
-        PERMIT.set(None);
-        let deadline = u64::try_from(ms).ok().map(|ms| Instant::now() + Duration::from_millis(ms));
-        let result = contain(|| poll_politely(stream, slice::from_raw_parts_mut(descriptors, 1), deadline));
-        PERMIT.set(permit);
-        if result < 0 {
-            // The TLS handshake ignores a failed poll and would spin. A dead socket ends it.
-            libc::shutdown((*descriptors).fd, libc::SHUT_RDWR);
-            return fail_as(libc::ECANCELED);
         }
-        result
+        let list = if count == 0 { &mut [] } else { slice::from_raw_parts_mut(descriptors, count as usize) };
+        let timeout = u64::try_from(ms).ok().map(Duration::from_millis);
+        if libraries::capture_descriptors(list, timeout) {
+            list.iter_mut().for_each(|descriptor| descriptor.revents = 0);
+            return 0;
+        }
+        let stream = PERMIT.get().filter(|&(frame, _)| frame == Frame::current()).map(|(_, stream)| stream);
+        let entry = Entry::current().filter(|entry| entry.library.imports.contains(&c"poll"));
+        if ms == 0 || (stream.is_none() && entry.is_none()) || !runtime::would_block_others() {
+            return libc::poll(descriptors, count, ms);
+        }
+        contain(|| {
+            let deadline = timeout.map(|timeout| Instant::now() + timeout);
+            keeping_permit(|| wait_for(list, deadline, stream))
+                .unwrap_or_else(|| give_up(list, entry.filter(|_| stream.is_none())))
+        })
     }
 }
 
-fn poll_politely(stream: Stream, descriptors: &mut [pollfd], deadline: Option<Instant>) -> c_int {
+/// `None` if the wait was interrupted, and an exception is pending, or if the stream was closed.
+pub fn wait_for(descriptors: &mut [pollfd], deadline: Option<Instant>, stream: Option<Stream>) -> Option<c_int> {
+    let was_closed = runtime::watch_closings();
     while !runtime::is_interrupted() {
         if let Ok(ready @ 1..) = poll_blocking(descriptors, Some(Duration::ZERO)) {
-            return ready as c_int;
+            return Some(ready as c_int);
         }
-        match streams::wait_inside_operation(stream, deadline, |wait| arm(wait, descriptors, 0)) {
-            Ok(streams::Woken::Ready) => {}
-            Ok(streams::Woken::TimedOut) => return 0,
-            Ok(streams::Woken::Closed) => break,
-            Err(exception) => return fail_with(exception),
+        let arm = |wait: &Wait| arm(wait, descriptors.iter().copied());
+        let woken = match stream {
+            Some(stream) => streams::wait_inside_operation(stream, deadline, arm),
+            None => Wait::new().and_then(|wait| {
+                arm(&wait)?;
+                wait.until(deadline);
+                Ok(match wait.park()? {
+                    _ if descriptors.iter().any(|descriptor| was_closed(descriptor.fd)) => streams::Woken::Closed,
+                    Wait::DEADLINE => streams::Woken::TimedOut,
+                    _ => streams::Woken::Ready,
+                })
+            }),
+        };
+        match woken.map_err(exception::throw).ok()? {
+            streams::Woken::Ready => {}
+            streams::Woken::TimedOut => {
+                return Some(poll_blocking(descriptors, Some(Duration::ZERO)).unwrap_or(0) as c_int);
+            }
+            streams::Woken::Closed if stream.is_some() => return None,
+            streams::Woken::Closed => {
+                descriptors.iter_mut().for_each(|descriptor| descriptor.revents = POLLNVAL);
+                return Some(descriptors.len() as c_int);
+            }
         }
     }
-    -1
+    None
+}
+
+/// A TLS handshake would spin on a failed poll, and libpq would keep the connection, with a reply still to come.
+fn give_up(descriptors: &mut [pollfd], entry: Option<&Entry>) -> c_int {
+    entry.inspect(|entry| entry.stop_query());
+    if entry.is_some_and(|entry| entry.library.on_cancel == OnCancel::Fail) {
+        return fail_as(libc::ECANCELED);
+    }
+    for descriptor in &mut *descriptors {
+        super::cut_off(descriptor.fd);
+        descriptor.revents = descriptor.events | POLLHUP;
+    }
+    if entry.is_some() && !descriptors.is_empty() { descriptors.len() as c_int } else { fail_as(libc::ECANCELED) }
+}
+
+pub unsafe extern "C" fn select(
+    count: c_int,
+    read: *mut fd_set,
+    write: *mut fd_set,
+    except: *mut fd_set,
+    timeout: *mut libc::timeval,
+) -> c_int {
+    // SAFETY: the caller passes what libc's function takes: sets that are null, or hold `count` descriptors.
+    unsafe {
+        let is_for_waiting = || {
+            Frame::current().is_some_and(|frame| {
+                frame.function_name().ends_with(b"select") || frame.function_name().ends_with(b"poll")
+            })
+        };
+        if polite_call(c"select").is_none() || !is_for_waiting() {
+            return libc::select(count, read, write, except, timeout);
+        }
+        let sets = [read, write, except];
+        let mut list = [pollfd { fd: -1, events: 0, revents: 0 }; libc::FD_SETSIZE];
+        let events_of = |fd| {
+            sets.iter()
+                .zip(SETS)
+                .filter(|(set, _)| !set.is_null() && libc::FD_ISSET(fd, **set))
+                .fold(0, |all, (_, (asked, _))| all | asked)
+        };
+        let wanted = (0..count.min(libc::FD_SETSIZE as c_int))
+            .map(|fd| pollfd { fd, events: events_of(fd), revents: 0 })
+            .filter(|entry| entry.events != 0);
+        let length = list.iter_mut().zip(wanted).map(|(place, entry)| *place = entry).count();
+        let span = timeout.as_ref().map(|time| {
+            Duration::from_secs(time.tv_sec.max(0) as u64) + Duration::from_micros(time.tv_usec.max(0) as u64)
+        });
+        contain(|| {
+            if let Err(cancellation) = runtime::checkpoint() {
+                return fail_with(cancellation);
+            }
+            let is_answered = span == Some(Duration::ZERO)
+                || wait_for(&mut list[..length], span.map(|span| Instant::now() + span), None).is_some();
+            match list[..length].iter().any(|entry| entry.revents & POLLNVAL != 0) {
+                _ if !is_answered => fail_as(libc::ECANCELED),
+                true => fail_as(libc::EBADF),
+                false => libc::select(count, read, write, except, &mut libc::timeval { tv_sec: 0, tv_usec: 0 }),
+            }
+        })
+    }
 }

@@ -1,20 +1,16 @@
 //! `stream_select()` on `poll()`, so that it takes any descriptor number and waits only its coroutine.
 
-use std::{ffi::c_short, io, time::Duration};
+use std::{io, time::Duration};
 
-use libc::{POLLERR, POLLHUP, POLLIN, POLLNVAL, POLLOUT, POLLPRI, pollfd};
+use libc::{POLLNVAL, pollfd};
 
-use super::{error_text, poll};
+use super::{error_text, poll, poll::SETS};
 use crate::{
     handler,
     reactor::{Instant, poll_blocking},
     runtime::{self, Wait},
     zend::{Array, Call, Class, Handler, Result, Value, exception, patch::Original, stream::Stream, sys},
 };
-
-/// For each of the three arrays: what to ask for, and what counts as an answer.
-const SETS: [(c_short, c_short); 3] =
-    [(POLLIN, POLLIN | POLLHUP | POLLERR), (POLLOUT, POLLOUT | POLLERR), (POLLPRI, POLLPRI)];
 
 static SELECT: Original<Handler> = Original::new();
 
@@ -30,9 +26,12 @@ fn stream_select(call: &Call) -> Result<Value> {
     }
     let sets: Sets = [call.get(0)?, call.get(1)?, call.get(2)?];
     let (seconds, micros) = (call.get::<Option<i64>>(3)?, call.get::<Option<i64>>(4)?);
-    let mut round = Round::collect(&sets, true)?;
+    let no_streams = || exception::new(Class::value_error(), "No stream arrays were passed");
+    let has_streams = sets.iter().flatten().flat_map(Array::iter).any(|(_, value)| Stream::from_value(value).is_some());
+    let mut round = Round::collect(&sets, true)
+        .map_err(|error| if has_streams { error } else { exception::chain(no_streams(), Some(error)) })?;
     if round.descriptors.iter().all(|descriptor| descriptor.fd < 0) {
-        return Err(exception::new(Class::value_error(), "No stream arrays were passed"));
+        return Err(no_streams());
     }
     let deadline = timeout(call, seconds, micros)?.map(|timeout| Instant::now() + timeout);
 
@@ -57,7 +56,7 @@ fn stream_select(call: &Call) -> Result<Value> {
         let highest = round.highest();
         let wait = Wait::new()?;
         if !is_final {
-            poll::arm(&wait, &round.descriptors, 0)?;
+            poll::arm(&wait, round.descriptors.iter().copied())?;
             wait.until(deadline);
             wait.on_signal();
         }

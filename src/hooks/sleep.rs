@@ -1,36 +1,30 @@
 //! `sleep()`, `usleep()`, `time_nanosleep()` and `time_sleep_until()`, through the libc calls behind them.
 
 use std::{
-    ffi::{CStr, c_int, c_uint},
+    ffi::{c_int, c_uint},
     time::Duration,
 };
 
-use super::{fail_as, fail_with};
+use super::{fail_as, fail_with, is_in, is_php_thread, polite_call};
 use crate::{
     reactor::Instant,
     runtime::{self, Wait},
-    zend::{Frame, contain},
+    zend::contain,
 };
 
 /// The engine also sleeps in places where it holds a lock, such as opcache's.
 const CALLERS: [&[u8]; 4] = [b"sleep", b"usleep", b"time_nanosleep", b"time_sleep_until"];
 
-pub fn imports() -> [(&'static CStr, usize); 3] {
-    [
-        (c"sleep", sleep as *const () as usize),
-        (c"usleep", usleep as *const () as usize),
-        (c"nanosleep", nanosleep as *const () as usize),
-    ]
-}
-
 fn is_polite() -> bool {
-    runtime::would_block_others()
-        && Frame::current().is_some_and(|frame| frame.is_internal() && CALLERS.contains(&frame.function_name()))
+    (is_php_thread() && runtime::would_block_others() && is_in(&CALLERS)) || polite_call(c"usleep").is_some()
 }
 
 /// The result for libc, and the time that was left.
 fn rest(span: Duration) -> (c_int, Duration) {
     contain(|| {
+        if runtime::is_interrupted() {
+            return (fail_as(libc::ECANCELED), Duration::ZERO);
+        }
         let deadline = Instant::now() + span;
         let woken_by = Wait::new().and_then(|wait| {
             wait.until(Some(deadline));
@@ -45,7 +39,7 @@ fn rest(span: Duration) -> (c_int, Duration) {
     })
 }
 
-extern "C" fn sleep(seconds: c_uint) -> c_uint {
+pub extern "C" fn sleep(seconds: c_uint) -> c_uint {
     match is_polite() {
         true => rest(Duration::from_secs(seconds.into())).1.as_secs() as c_uint,
         // SAFETY: no preconditions.
@@ -53,7 +47,7 @@ extern "C" fn sleep(seconds: c_uint) -> c_uint {
     }
 }
 
-extern "C" fn usleep(micros: c_uint) -> c_int {
+pub extern "C" fn usleep(micros: c_uint) -> c_int {
     match is_polite() {
         true => rest(Duration::from_micros(micros.into())).0,
         // SAFETY: no preconditions.
@@ -61,7 +55,7 @@ extern "C" fn usleep(micros: c_uint) -> c_int {
     }
 }
 
-unsafe extern "C" fn nanosleep(wanted: *const libc::timespec, left: *mut libc::timespec) -> c_int {
+pub unsafe extern "C" fn nanosleep(wanted: *const libc::timespec, left: *mut libc::timespec) -> c_int {
     let valid = |time: &libc::timespec| {
         Some(Duration::new(time.tv_sec.try_into().ok()?, time.tv_nsec.try_into().ok().filter(|&n| n < 1_000_000_000)?))
     };

@@ -2,17 +2,22 @@
 
 mod clock;
 pub mod cpu;
+mod doorbell;
 pub mod files;
 mod poller;
+pub mod process;
 pub mod signals;
 mod stacks;
+mod threads;
 mod timers;
 
 use std::{io, os::fd::RawFd, time::Duration};
 
 pub use clock::Instant;
+pub use doorbell::Doorbell;
 pub use poller::{Poller, poll_blocking};
 pub use stacks::{Stack, Stacks};
+pub use threads::{Pending, Threads};
 pub use timers::Timers;
 
 /// What a descriptor may be waited for.

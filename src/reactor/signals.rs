@@ -3,9 +3,11 @@
 use std::{
     ffi::{c_int, c_void},
     io, mem,
-    os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd},
+    os::fd::{AsRawFd, RawFd},
     sync::atomic::{AtomicI32, AtomicU32, AtomicUsize, Ordering::SeqCst},
 };
+
+use super::Doorbell;
 
 pub const COUNT: usize = 32;
 
@@ -17,19 +19,14 @@ static BELL: AtomicI32 = AtomicI32::new(-1);
 static DISPLACED: [(AtomicUsize, AtomicI32); COUNT] = [const { (AtomicUsize::new(0), AtomicI32::new(0)) }; COUNT];
 
 /// The eventfd that becomes readable when a signal has come. There is one at a time.
-pub struct Bell(OwnedFd);
+pub struct Bell(Doorbell);
 
 impl Bell {
     pub fn new() -> io::Result<Self> {
-        // SAFETY: no preconditions.
-        let fd = unsafe { libc::eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK) };
-        if fd < 0 {
-            return Err(io::Error::last_os_error());
-        }
+        let bell = Self(Doorbell::new()?);
         ARRIVED.store(0, SeqCst);
-        BELL.store(fd, SeqCst);
-        // SAFETY: the descriptor is new.
-        Ok(Self(unsafe { OwnedFd::from_raw_fd(fd) }))
+        BELL.store(bell.fd(), SeqCst);
+        Ok(bell)
     }
 
     pub fn fd(&self) -> RawFd {
@@ -38,8 +35,7 @@ impl Bell {
 
     /// One bit for each signal that has come since the last call.
     pub fn take_arrived(&self) -> u32 {
-        // SAFETY: the count goes to a valid place.
-        unsafe { libc::eventfd_read(self.fd(), &mut 0) };
+        self.0.silence();
         ARRIVED.swap(0, SeqCst)
     }
 }
@@ -83,7 +79,7 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
         }
         let errno = *libc::__errno_location();
         ARRIVED.fetch_or(1 << signal, SeqCst);
-        libc::eventfd_write(BELL.load(SeqCst), 1);
+        Doorbell::ring(BELL.load(SeqCst));
         *libc::__errno_location() = errno;
         let (handler, flags) = &DISPLACED[signal as usize];
         match (handler.load(SeqCst), flags.load(SeqCst) & libc::SA_SIGINFO) {

@@ -52,6 +52,9 @@ pub(super) struct Extras {
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
     pub supervisor: Option<Supervisor>,
+    pub grants: Vec<super::relations::Grant>,
+    /// Ends its current wait without cancelling it.
+    pub interruption: Option<(Object, bool)>,
     /// An exception that was thrown in place of the cancellation.
     pub disguised_cancellation: Option<Object>,
 }
@@ -188,6 +191,7 @@ impl Coroutine {
         });
         let task = sched(|sched| sched.create(coroutine.downgrade().address()));
         coroutine.task.set(Some(task));
+        super::relations::inherit_grants(&coroutine);
         if doomed {
             coroutine.doom();
         }
@@ -220,7 +224,11 @@ impl Coroutine {
         let Some(task) = self.task.get().filter(|_| cause == Cause::Force || !self.ending.get()) else { return };
         self.cancel_requested.set(true);
         let by_itself = cause == Cause::Request && RT.current.get() == Some(task) && gate::can_switch();
-        let has_reason = self.cancelled_itself.get() || sched(|sched| sched.is_cancel_pending(task));
+        let behind_interruption = self.with_extras(|extras| {
+            extras.interruption.as_mut().map(|(_, was_cancelled)| mem::replace(was_cancelled, true))
+        });
+        let has_reason = self.cancelled_itself.get()
+            || behind_interruption.unwrap_or_else(|| sched(|sched| sched.is_cancel_pending(task)));
         let replaced = (cause == Cause::Force || !has_reason)
             .then(|| self.with_extras(|extras| extras.cancellation.replace(reason.clone())));
         if by_itself {
@@ -255,6 +263,30 @@ impl Coroutine {
         self.doomed.set(true);
     }
 
+    /// Makes its current wait fail with `exception`, even inside `protect()`.
+    pub fn interrupt(&self, exception: Object) {
+        let Some(task) = self.task.get() else { return };
+        let was_cancelled = sched(|sched| sched.is_cancel_pending(task));
+        self.with_extras(|extras| _ = extras.interruption.get_or_insert((exception, was_cancelled)));
+        sched(|sched| sched.cancel(task, true));
+    }
+
+    /// The call that an interruption was meant for has ended without it.
+    #[inline]
+    pub fn forget_interruption(&self) {
+        if let Some((_, was_cancelled)) = self.extras.with(|extras| extras.as_mut()?.interruption.take()) {
+            self.resume_cancellation(was_cancelled);
+        }
+    }
+
+    fn resume_cancellation(&self, is_cancelled: bool) {
+        let Some(task) = self.task.get() else { return };
+        sched(|sched| {
+            sched.clear_cancel(task);
+            is_cancelled.then(|| sched.cancel(task, self.doomed.get()));
+        });
+    }
+
     /// Lets the main script wait again after its own end.
     pub(super) fn pardon(&self) {
         self.doomed.set(false);
@@ -268,6 +300,10 @@ impl Coroutine {
         let is_unwinding = exception::is_pending() && !self.doomed.get();
         if !self.task.get().is_some_and(|task| !is_unwinding && sched(|sched| sched.take_cancel(task))) {
             return Ok(());
+        }
+        if let Some((interruption, was_cancelled)) = self.with_extras(|extras| extras.interruption.take()) {
+            self.resume_cancellation(was_cancelled);
+            return Err(interruption);
         }
         let reason = self.cancellation();
         if self.doomed.get() {

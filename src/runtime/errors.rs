@@ -52,8 +52,9 @@ pub fn timed_out(ms: i64) -> Object {
 }
 
 pub fn composite(errors: Array) -> Object {
-    let first = errors.iter().find_map(|(_, error)| error.as_object().map(describe)).unwrap_or_default();
-    let composite = new(&COMPOSITE, format!("{} error(s), starting with {first}", errors.len()));
+    // If it goes uncaught, the message is all that shows of its members.
+    let members: Vec<_> = errors.iter().filter_map(|(_, error)| error.as_object().map(describe)).take(100).collect();
+    let composite = new(&COMPOSITE, format!("{} error(s): {}", errors.len(), members.join("; ")));
     composite.set_property(COMPOSITE.get(), "exceptions", errors);
     composite
 }

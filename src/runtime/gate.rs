@@ -42,12 +42,21 @@ pub fn would_block_others() -> bool {
 #[inline(always)]
 pub fn is_interrupted() -> bool {
     #[cold]
-    fn is_ours(exception: &Object) -> bool {
-        let classes = [&errors::CANCELLATION, &errors::INPUT_OUTPUT, &errors::POLL, &errors::DNS];
+    fn is_ours(thrown: &Object) -> bool {
+        // A driver may have thrown its own exception on top by now.
         Frame::current().is_some_and(Frame::is_internal)
-            && (exception::is_exit(exception) || classes.iter().any(|class| exception.is_a(class.get())))
+            && exception::links(thrown)
+                .take(4)
+                .take_while(|link| link == thrown || thrown.class().is_internal())
+                .any(|link| is_interruption(&link))
     }
     exception::is_pending() && exception::pending().is_some_and(|exception| is_ours(&exception))
+}
+
+/// Whether it is something that our hooks throw into a built-in call.
+pub fn is_interruption(thrown: &Object) -> bool {
+    let classes = [&errors::CANCELLATION, &errors::INPUT_OUTPUT, &errors::POLL, &errors::DNS];
+    exception::is_exit(thrown) || classes.iter().any(|class| thrown.is_a(class.get()))
 }
 
 #[cold]

@@ -26,6 +26,7 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
     };
     let outcome = begin_ending(task, coroutine, outcome);
     drop(body);
+    super::relations::end_grants(coroutine);
     state::flush_own_output();
     settle(coroutine, after_destructors(outcome));
     let_go(task, coroutine);

@@ -11,7 +11,9 @@ mod deadlock;
 pub mod errors;
 mod gate;
 mod lifecycle;
+mod offload;
 mod permits;
+mod relations;
 pub mod request;
 mod scope;
 pub mod shutdown;
@@ -25,9 +27,11 @@ use std::cell::{Cell, RefCell};
 pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
 pub use coroutine::{Body, Cause, Coroutine, Supervisor};
-pub use gate::{can_switch, is_interrupted, without_switching, would_block_others};
+pub use gate::{can_switch, is_interrupted, is_interruption, without_switching, would_block_others};
 pub use lifecycle::call_protected;
+pub use offload::{Backoff, Held, in_background, offload};
 pub use permits::Permits;
+pub use relations::WeakCoroutine;
 pub use scope::Scope;
 pub use wait::{
     Awaited, Enlistment, LentWait, Queue, Wait, checkpoint, is_turn_over, protect, yield_regardless, yield_turn,
@@ -94,6 +98,12 @@ pub fn live_coroutines() -> usize {
 
 pub fn ready_coroutines() -> usize {
     sched(|sched| sched.ready_tasks())
+}
+
+/// Returns a test for whether a descriptor has been closed from now on.
+pub fn watch_closings() -> impl Fn(std::os::fd::RawFd) -> bool {
+    let mark = sched(|sched| sched.closings());
+    move |fd| sched(|sched| sched.was_closed_since(fd, mark))
 }
 
 /// Ends every wait on a descriptor that is being closed.

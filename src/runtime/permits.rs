@@ -23,6 +23,22 @@ impl AsRef<Queue> for Queue {
 }
 
 impl Wait {
+    /// Like [`Self::park_for`], but keeps its place when another source fires. `carry_on` runs before each park, gets
+    /// the tag of that source, and may arm more. Returns whether a permit came.
+    pub fn park_for_while(
+        &self,
+        permits: &Permits,
+        awaited: Awaited,
+        mut carry_on: impl FnMut(Option<u32>) -> Result<()>,
+    ) -> Result<bool> {
+        let (ticket, mut fired) = (self.on_queue(&permits.line, awaited, Self::DISMISSED), None);
+        while !self.has_fired(ticket) {
+            let parked = carry_on(fired).and_then(|()| self.park());
+            fired = Some(parked.inspect_err(|_| _ = self.has_fired(ticket).then(|| permits.forfeit()))?);
+        }
+        Ok(permits.claim())
+    }
+
     /// Stands in line until a permit comes or another source fires. On failure, a promised permit moves on.
     #[inline(always)]
     pub fn park_for<L: Line + AsRef<Queue>>(

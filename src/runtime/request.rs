@@ -15,10 +15,10 @@ use super::{
 use crate::{
     functions, native_class,
     reactor::Poller,
-    sched::{Scheduler, TaskId},
+    sched::{Scheduler, State, TaskId},
     zend::{
         ClassBuilder, Handle, Native, Object, PhpThread, Result, Slot, Value, engine, entry_points, exception,
-        in_own_frame, output,
+        in_own_frame, output, survive,
     },
 };
 
@@ -47,7 +47,9 @@ struct Request {
     is_guarded: Cell<bool>,
     is_draining: Cell<bool>,
     drained: Queue,
-    /// The engine's mark of a fatal error is set, but we have dealt with it, or an extension caught it.
+    /// A fatal error has stopped the coroutines, and they have not been cleared away yet.
+    is_wrecked: Cell<bool>,
+    /// The engine's mark of a bailout is set, but we have dealt with it, or an extension caught it.
     is_past_bailout: Cell<bool>,
     /// A fatal error has kept the destructors of scopes from running.
     wants_scopes_closed: Cell<bool>,
@@ -62,6 +64,7 @@ static REQUEST: PhpThread<Request> = PhpThread::new(Request {
     is_guarded: Cell::new(false),
     is_draining: Cell::new(false),
     drained: Queue::new(),
+    is_wrecked: Cell::new(false),
     is_past_bailout: Cell::new(false),
     wants_scopes_closed: Cell::new(false),
     has_failures: Cell::new(false),
@@ -153,10 +156,26 @@ pub fn has_ended() -> bool {
     REQUEST.phase.get() == Phase::Ended
 }
 
-/// Whether a fatal error has stopped the coroutines, and they have not been cleared away yet.
 #[inline(always)]
 pub(super) fn is_wrecked() -> bool {
-    engine::has_bailed_out() && engine::is_shutting_down() && !REQUEST.is_past_bailout.get()
+    REQUEST.is_wrecked.get()
+}
+
+pub fn note_fatal_error() {
+    REQUEST.is_wrecked.set(super::is_started());
+}
+
+/// The engine also bails out for `exit()` or an exception in a shutdown function, and for a client that has gone.
+/// The other coroutines are then whole, and are shut down like after any `exit()`.
+fn recover_from_bailout() {
+    let has_bailed_out = engine::has_bailed_out() && !REQUEST.is_past_bailout.replace(true);
+    let was_switching =
+        || !gate::can_switch() || RT.main.get().is_some_and(|main| sched(|sched| sched.state(main)) != State::Running);
+    if is_wrecked() || (has_bailed_out && was_switching()) {
+        abandon_coroutines();
+    } else if has_bailed_out && super::is_started() {
+        shutdown::begin(None, Coroutine::main().ok().as_ref());
+    }
 }
 
 /// Lets a new coroutine in. Returns whether it comes after the shutdown timeout.
@@ -206,8 +225,12 @@ pub(super) fn unfinished_coroutines() -> Vec<Handle<Coroutine>> {
 /// A top-level script has returned, perhaps with an exception pending.
 pub fn script_ended(from_file: bool) {
     let Some(main) = RT.main.get().map(Coroutine::of) else { return };
-    REQUEST.is_past_bailout.set(engine::has_bailed_out());
     let escaped = exception::check().err();
+    if escaped.is_some() && is_wrecked() {
+        engine::bail_out();
+    }
+    REQUEST.is_past_bailout.set(engine::has_bailed_out());
+    REQUEST.is_wrecked.set(false);
     let is_set = |name| engine::setting(name).is_some_and(|text| !text.as_bytes().is_empty());
     let is_last = escaped.is_some() || !(is_set("auto_prepend_file") || is_set("auto_append_file"));
     let stops_early = escaped.is_some();
@@ -241,9 +264,7 @@ fn end_main(main: &Handle<Coroutine>, outcome: Result<Value>) -> Result<()> {
 
 /// Runs every coroutine to its end, then reports what went wrong. Call it outside any frame.
 fn drain() {
-    if is_wrecked() {
-        abandon_coroutines();
-    }
+    recover_from_bailout();
     if has_ended() || REQUEST.is_draining.get() {
         return;
     }
@@ -315,27 +336,25 @@ pub(super) fn abandon_coroutines() {
     (CALLBACKS.get().reset)();
     REQUEST.is_draining.set(false);
     REQUEST.has_failures.set(false);
-    if !REQUEST.is_past_bailout.replace(true) {
-        REQUEST.wants_scopes_closed.set(true);
-    }
+    REQUEST.is_wrecked.set(false);
+    REQUEST.is_past_bailout.set(true);
+    REQUEST.wants_scopes_closed.set(true);
 }
 
 /// The request's PHP code has run.
 pub fn end() {
     entry_points::forget_expected_script();
     output::forget_shared_buffers();
-    set_phase(Phase::Ended);
     if !super::is_started() {
-        return;
+        return set_phase(Phase::Ended);
     }
-    let left_over = super::live_coroutines() - 1;
-    if left_over > 0 {
+    // There is work left only if the engine skipped our destructor, or the runtime started after it.
+    survive(drain);
+    set_phase(Phase::Ended);
+    if super::live_coroutines() > 1 || is_wrecked() {
         abandon_coroutines();
     }
     _ = in_own_frame(|| {
-        if left_over > 0 && !engine::has_bailed_out() {
-            _ = exception::warn(&format!("{left_over} coroutine(s) were spawned too late in the request to finish"));
-        }
         shutdown::finish();
         signals::reset();
         (CALLBACKS.get().reset)();
@@ -355,11 +374,19 @@ pub fn forget() {
     RT.main.set(None);
     [&REQUEST.drained, &switch::SIGNAL_WAITERS, &deadlock::SOFT_WAITERS].into_iter().for_each(Queue::forget);
     signals::forget();
+    super::offload::forget();
+    super::relations::forget();
     RT.sched.replace(Scheduler::new(Poller::new()));
     worker::retire_all();
     shutdown::forget();
     gate::reopen();
-    let flags = [&REQUEST.is_draining, &REQUEST.is_past_bailout, &REQUEST.has_failures, &REQUEST.wants_scopes_closed];
+    let flags = [
+        &REQUEST.is_draining,
+        &REQUEST.is_wrecked,
+        &REQUEST.is_past_bailout,
+        &REQUEST.has_failures,
+        &REQUEST.wants_scopes_closed,
+    ];
     flags.into_iter().for_each(|flag| flag.set(false));
     set_phase(Phase::Script);
 }
@@ -367,5 +394,6 @@ pub fn forget() {
 /// In the child of a fork, whose epoll instance is still shared with the parent.
 pub fn forked() -> Result<()> {
     super::poller(|poller| *poller = Poller::new());
+    super::offload::forked();
     signals::forked()
 }

@@ -112,7 +112,13 @@ impl Scope {
 
     pub fn child_of(parent: &Handle<Self>) -> Result<Handle<Self>> {
         let child = Handle::new(Self::default());
-        Self::open(&child, Some(parent)).map(|()| child)
+        Self::open(&child, Some(parent))?;
+        // It would be a way round the parent's refusal of new work.
+        if parent.phase.get() != Phase::Open && !parent.contains_current()? {
+            child.is_cancelled.set(parent.is_cancelled());
+            Self::dispose_safely(&child);
+        }
+        Ok(child)
     }
 
     pub(super) fn new_global(main: TaskId) -> Handle<Self> {

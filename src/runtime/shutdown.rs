@@ -10,7 +10,6 @@ use crate::{
 
 /// The engine walks the whole chain to add one link, so errors are reported in chains of this length.
 const LONGEST_CHAIN: usize = 16;
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 struct Shutdown {
     under_way: Cell<bool>,
@@ -83,6 +82,9 @@ pub fn absorb_exit(exception: Object) -> Object {
     if !exception::is_exit(&exception) {
         return exception;
     }
+    if request::is_wrecked() {
+        engine::bail_out();
+    }
     if !is_forcing() && STATE.exit_status.get().is_none() {
         STATE.exit_status.set(Some(engine::exit_status()));
     }
@@ -101,10 +103,8 @@ pub(super) fn note_deadlock() -> bool {
 }
 
 fn start_timeout() {
-    let seconds = engine::setting("async.shutdown_timeout").and_then(|text| text.to_string().trim().parse().ok());
-    match seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT) {
-        Duration::ZERO => {}
-        timeout => force_after(timeout, |_| force("async.shutdown_timeout")),
+    if let Some(timeout) = engine::limit_setting("async.shutdown_timeout") {
+        force_after(timeout, |_| force("async.shutdown_timeout"));
     }
 }
 
@@ -155,11 +155,11 @@ pub(super) fn finish() {
         engine::set_exit_status(255);
     }
     let uncaught = STATE.uncaught.take().unwrap_or_default();
-    let mut errors = uncaught.iter().filter_map(|(_, error)| error.as_object().cloned());
-    while let Some(chain) =
-        errors.by_ref().take(LONGEST_CHAIN).reduce(|first, next| exception::chain(next, Some(first)))
-    {
-        report(chain);
+    let mut errors = uncaught.iter().filter_map(|(_, error)| error.as_object().cloned()).peekable();
+    while let Some(first) = errors.next() {
+        // The engine silently refuses to join two chains that have a link in common.
+        let followers = std::iter::from_fn(|| errors.next_if(|next| exception::previous_of(next).is_none()));
+        report(followers.take(LONGEST_CHAIN).fold(first, |chain, next| exception::join(next, chain)));
     }
 }
 

@@ -184,6 +184,10 @@ impl Wait {
     /// Like [`Self::weakly_until`], but in place of a deadlock it fires early, with [`Self::STALLED`].
     pub fn softly_until(&self, deadline: Instant) {
         self.weakly_until(deadline);
+        self.on_stall();
+    }
+
+    pub fn on_stall(&self) {
         self.on_queue(&deadlock::SOFT_WAITERS, Awaited::Hidden, Self::STALLED);
     }
 

@@ -45,6 +45,8 @@ struct Worker {
     frame: Cell<Option<Frame>>,
     context: UnsafeCell<StackContext>,
     key: usize,
+    /// The `fiber.stack_size` that it was made for.
+    size: usize,
 }
 
 /// A worker of the pool. It is retired only when idle, or when the request ends.
@@ -83,11 +85,17 @@ impl WorkerRef {
         let mut pool = POOL.borrow_mut();
         let worker = pool.idle.pop();
         pool.unneeded = pool.unneeded.min(pool.idle.len());
-        worker.map_or_else(|| Self::create(&mut pool), Ok)
+        worker.filter(|worker| worker.is_right_size()).map_or_else(|| Self::create(&mut pool, worker), Ok)
+    }
+
+    #[inline(always)]
+    fn is_right_size(self) -> bool {
+        self.get().size == engine::fiber_stack_size()
     }
 
     #[inline(never)]
-    fn create(pool: &mut Pool) -> Result<Self, String> {
+    fn create(pool: &mut Pool, outdated: Option<Self>) -> Result<Self, String> {
+        outdated.inspect(|worker| worker.retire(pool));
         if !engine::has_memory_for((pool.workers.len() + 1) * STACK_CHARGE) {
             return Err(format!("{} stacks of {STACK_CHARGE} bytes each fill memory_limit", pool.workers.len()));
         }
@@ -99,6 +107,7 @@ impl WorkerRef {
             frame: Cell::new(None),
             context: UnsafeCell::default(),
             key: pool.workers.vacant_key(),
+            size: engine::fiber_stack_size(),
         }))));
         pool.workers.insert(worker);
         let fiber = corosensei::Coroutine::with_stack(stack, move |yielder, ()| {
@@ -135,7 +144,7 @@ impl WorkerRef {
                 lifecycle::retire(task, state::release_own_state);
                 next = sched(|sched| {
                     sched.tick();
-                    sched.pop_unstarted()
+                    if self.is_right_size() { sched.pop_unstarted() } else { None }
                 });
             }
             self.pause(Pause::Idle);

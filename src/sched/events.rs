@@ -100,6 +100,25 @@ impl<D: Driver> Scheduler<D> {
     pub fn fire_descriptor(&mut self, fd: RawFd) {
         let queues = self.descriptors.get(fd as usize).copied().unwrap_or_default();
         queues.into_iter().flatten().for_each(|queue| self.fire_all(queue));
+        self.note_closed(fd);
+    }
+
+    fn note_closed(&mut self, fd: RawFd) {
+        self.closings += 1;
+        if self.closed_at.len() <= fd as usize {
+            self.closed_at.resize(fd as usize + 1, 0);
+        }
+        self.closed_at[fd as usize] = self.closings;
+    }
+
+    /// A mark for [`Self::was_closed_since`].
+    pub fn closings(&self) -> u64 {
+        self.closings
+    }
+
+    /// If so, the number may stand for another descriptor by now.
+    pub fn was_closed_since(&self, fd: RawFd, mark: u64) -> bool {
+        self.closed_at.get(fd as usize).is_some_and(|&closed_at| closed_at > mark)
     }
 
     fn fire_due_timers(&mut self, now: Instant) -> bool {

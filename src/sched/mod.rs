@@ -38,6 +38,9 @@ pub struct Scheduler<D> {
     descriptors: Vec<[Option<QueueId>; 2]>,
     /// Scratch space for one poll.
     ready_descriptors: Vec<QueueId>,
+    /// By descriptor: the value of `closings` when it was last closed.
+    closed_at: Vec<u64>,
+    closings: u64,
     pace: events::Pace,
     /// Armed timers and descriptors that can end a wait with no task's help.
     outside_sources: usize,
@@ -59,6 +62,8 @@ impl<D> Scheduler<D> {
             timers: Timers::new(),
             descriptors: Vec::new(),
             ready_descriptors: Vec::new(),
+            closed_at: Vec::new(),
+            closings: 0,
             pace: events::Pace::new(),
             outside_sources: 0,
             descriptor_sources: 0,

@@ -39,8 +39,7 @@ impl Call {
 
     #[inline(always)]
     pub fn this_object(&self) -> &Object {
-        // SAFETY: rule 3; the caller keeps `$this` alive.
-        unsafe { Value::view(&self.0.data().This) }.as_object().expect("a method has $this")
+        self.0.this().expect("a method has $this")
     }
 
     /// The argument as it is; null if it was left out.
@@ -85,15 +84,19 @@ impl Call {
         Callable::from_closure(self.value(index)).ok_or_else(|| self.wrong_type(index, "Closure"))
     }
 
+    /// Whether any variadic argument has a name.
+    #[inline(always)]
+    pub fn has_named_arguments(&self) -> bool {
+        // SAFETY: rule 3; this word holds the call's flags.
+        unsafe { self.0.data().This.u1.type_info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0 }
+    }
+
     /// The variadic arguments, positional and named.
     #[inline(always)]
     pub fn rest(&self, from: usize) -> Option<Array> {
-        // SAFETY: rule 3; the flag says whether the table is there.
-        let named = unsafe {
-            let data = self.0.data();
-            let present = data.This.u1.type_info & sys::ZEND_CALL_HAS_EXTRA_NAMED_PARAMS != 0;
-            if present { Array::share(data.extra_named_params) } else { None }
-        };
+        // SAFETY: rule 3; the table is there.
+        let named =
+            self.has_named_arguments().then(|| unsafe { Array::share(self.0.data().extra_named_params) }).flatten();
         let Some(positional) = self.0.arguments().get(from..).filter(|rest| !rest.is_empty()) else { return named };
         let mut all: Array = positional.iter().cloned().collect();
         named.iter().flat_map(Array::iter).for_each(|(name, value)| all.insert(&name, value.clone()));

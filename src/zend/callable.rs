@@ -1,6 +1,6 @@
 use std::{ffi::CStr, ptr};
 
-use super::{Array, Class, Object, Result, Value, exception, sys};
+use super::{Array, Class, Object, Result, Text, Value, exception, sys};
 
 /// Any PHP callable, held as a `Closure` so that it is resolved once, in the scope of the code that passed it.
 #[derive(Clone)]
@@ -29,13 +29,29 @@ impl Callable {
                 sys::zend_release_fcall_info_cache(&mut cache);
                 Class::closure().call_method(None, "fromcallable", std::slice::from_ref(value))?
             } else {
-                let this = (!cache.object.is_null()).then(|| Value::from(Object::share(cache.object)));
-                let this = this.as_ref().map_or(ptr::null_mut(), Value::as_ptr);
-                let scope = (*function).common.scope;
-                Value::receive(|zval| sys::zend_create_fake_closure(zval, function, scope, cache.called_scope, this))
+                closure_of(function, &cache)
             };
             exception::check()?;
             Ok(Self::from_closure(&closure).ok_or_else(String::new))
+        }
+    }
+
+    /// If the value is callable through `__call` or `__callStatic`: that method, and the name to give it. The engine's
+    /// own closure for such a callable takes no named arguments.
+    #[cold]
+    pub fn magic_method(value: &Value) -> Option<(Self, Text)> {
+        let mut cache = sys::zend_fcall_info_cache::default();
+        // SAFETY: the engine fills `cache`. A trampoline's scope has the magic method that it stands for.
+        unsafe {
+            sys::zend_is_callable_ex(value.as_ptr(), ptr::null_mut(), 0, ptr::null_mut(), &mut cache, ptr::null_mut());
+            let trampoline = cache.function_handler.as_ref().map(|function| &function.common);
+            let trampoline =
+                trampoline.filter(|function| function.fn_flags & sys::ZEND_ACC_CALL_VIA_TRAMPOLINE != 0)?;
+            let (class, name) = (&*trampoline.scope, Text::share(trampoline.function_name));
+            let method =
+                if trampoline.fn_flags & sys::ZEND_ACC_STATIC == 0 { class.__call } else { class.__callstatic };
+            sys::zend_release_fcall_info_cache(&mut cache);
+            Self::from_closure(&closure_of(method.as_mut()?, &cache)).zip(name)
         }
     }
 
@@ -75,6 +91,19 @@ impl Callable {
 impl From<Callable> for Value {
     fn from(callable: Callable) -> Self {
         callable.0.into()
+    }
+}
+
+/// # Safety
+/// `function` must be a real one, and `cache` must hold its object or class.
+unsafe fn closure_of(function: *mut sys::zend_function, cache: &sys::zend_fcall_info_cache) -> Value {
+    // SAFETY: the closure copies what it needs.
+    unsafe {
+        let this = (!cache.object.is_null()).then(|| Value::from(Object::share(cache.object)));
+        let this = this.as_ref().map_or(ptr::null_mut(), Value::as_ptr);
+        Value::receive(|zval| {
+            sys::zend_create_fake_closure(zval, function, (*function).common.scope, cache.called_scope, this)
+        })
     }
 }
 

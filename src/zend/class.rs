@@ -64,6 +64,21 @@ impl Class {
         self == other || unsafe { sys::instanceof_function_slow(self.as_ptr(), other.as_ptr()) }
     }
 
+    pub fn is_internal(self) -> bool {
+        // SAFETY: the class is live.
+        unsafe { self.0.as_ref().type_ as u32 == sys::ZEND_INTERNAL_CLASS }
+    }
+
+    pub(super) fn built_in_ancestor(self) -> Self {
+        // SAFETY: the class of an object is linked, so it has its parent.
+        let parent = |class: &Self| NonNull::new(unsafe { class.0.as_ref().__bindgen_anon_1.parent }).map(Self);
+        std::iter::successors(Some(self), parent).find(|class| class.is_internal()).unwrap_or(self)
+    }
+
+    pub fn has_method(self, name: &str) -> bool {
+        self.built_in_ancestor().method(name).is_some()
+    }
+
     /// `name` is in lower case.
     pub(super) fn method(self, name: &str) -> Option<NonNull<sys::zend_function>> {
         // SAFETY: the class is live.

@@ -4,7 +4,7 @@ use std::{
     ffi::c_void,
     mem,
     panic::{AssertUnwindSafe, catch_unwind},
-    ptr::{self, NonNull},
+    ptr,
 };
 
 use super::{Call, Frame, PhpThread, Result, Text, Value, exception, sys};
@@ -33,10 +33,23 @@ pub unsafe fn enter<R: Into<Value>>(
     result: *mut sys::zval,
     body: impl FnOnce(&Call) -> Result<R>,
 ) {
+    // SAFETY: the same arguments.
+    unsafe { enter_unchecked(frame, result, |call| call.check_count().and_then(|()| body(call))) }
+}
+
+/// For a wrapper of another extension's function, whose declared parameters may not be those that it takes.
+///
+/// # Safety
+/// As for [`enter`].
+#[inline(always)]
+pub unsafe fn enter_unchecked<R: Into<Value>>(
+    frame: *mut sys::zend_execute_data,
+    result: *mut sys::zval,
+    body: impl FnOnce(&Call) -> Result<R>,
+) {
     contain(|| {
-        // SAFETY: a handler gets its own frame, which is not null.
-        let call = Call::new(Frame(unsafe { NonNull::new_unchecked(frame) }));
-        match call.check_count().and_then(|()| body(&call)) {
+        // SAFETY: a handler gets its own frame.
+        match body(&Call::new(unsafe { Frame::from_raw(frame) })) {
             // SAFETY: the result starts as null, so nothing is overwritten.
             Ok(value) => unsafe { value.into().move_to(result) },
             Err(error) => exception::throw(error),
@@ -66,7 +79,11 @@ pub(super) static NAMELESS: PhpThread<sys::zend_function> = PhpThread::new({
 /// Runs `body` where PHP code may be called and its exceptions taken, wherever the engine is: in the middle of an
 /// opcode, unwinding, or outside any frame.
 pub fn in_own_frame<R>(body: impl FnOnce() -> Result<R>) -> Result<R> {
-    let mut frame = sys::zend_execute_data { func: (&raw const *NAMELESS).cast_mut(), ..Default::default() };
+    in_frame_of((&raw const *NAMELESS).cast_mut(), body)
+}
+
+pub(super) fn in_frame_of<R>(func: *mut sys::zend_function, body: impl FnOnce() -> Result<R>) -> Result<R> {
+    let mut frame = sys::zend_execute_data { func, ..Default::default() };
     // SAFETY: rule 1; the frame outlives its time as the current one, and everything is put back.
     unsafe {
         frame.prev_execute_data = mem::replace(&mut eg!(current_execute_data), &raw mut frame);

@@ -72,6 +72,15 @@ pub fn setting(name: &str) -> Option<Text> {
     unsafe { Text::share(find_pointer::<sys::zend_ini_entry>(eg!(ini_directives), name)?.as_ref().value) }
 }
 
+pub fn parse_seconds(text: &Text) -> Option<Duration> {
+    Duration::try_from_secs_f64(str::from_utf8(text.as_bytes()).ok()?.trim().parse().ok()?).ok()
+}
+
+/// A setting in seconds, unless it is 0, which means no limit.
+pub fn limit_setting(name: &str) -> Option<Duration> {
+    setting(name).as_ref().and_then(parse_seconds).filter(|limit| !limit.is_zero())
+}
+
 pub fn is_enabled(name: &str) -> bool {
     // SAFETY: the engine only reads the string.
     setting(name).is_some_and(|text| unsafe { sys::zend_ini_parse_bool(text.as_ptr()) })

@@ -5,7 +5,7 @@ use std::{
     ptr,
 };
 
-use super::{Class, Frame, contain, patch, patch::Original, sys};
+use super::{Class, Frame, contain, patch, patch::Original, sys, value::bytes_of};
 
 pub trait Listener {
     /// Runs `section`, during which the engine keeps state that a switch would corrupt.
@@ -18,6 +18,9 @@ pub trait Listener {
 
     /// Whether to drop a diagnostic that is not fatal.
     fn mutes_warnings() -> bool;
+
+    /// An error after which no coroutine may run again. An uncaught exception is not one.
+    fn fatal_error();
 
     /// The engine is about to destroy a Generator or Fiber from outside any frame, as it does at shutdown.
     fn before_forced_close();
@@ -78,11 +81,10 @@ pub fn install<L: Listener>() {
 pub fn watch_forced_close<L: Listener>() {
     let watched: [(Class, Destroy); 2] = [(Class::generator(), destroy::<L, 0>), (Class::fiber(), destroy::<L, 1>)];
     for (original, (class, replacement)) in DESTROY.iter().zip(watched) {
-        if let Ok(sample) = class.instantiate() {
-            sample.set_destructible(false);
-            // SAFETY: both tables are writable statics of the engine.
-            unsafe { original.replace(&raw mut (*(*sample.as_ptr()).handlers.cast_mut()).dtor_obj, replacement) };
-        }
+        // SAFETY: both tables are writable statics of the engine.
+        class
+            .object_handlers()
+            .inspect(|&handlers| unsafe { original.replace(&raw mut (*handlers).dtor_obj, replacement) });
     }
 }
 
@@ -100,7 +102,14 @@ unsafe extern "C" fn error<L: Listener>(
     line: u32,
     message: *mut sys::zend_string,
 ) {
-    if kind & sys::E_FATAL_ERRORS as c_int != 0 || !contain(L::mutes_warnings) {
+    let is_fatal = kind & sys::E_FATAL_ERRORS as c_int != 0;
+    // Some builds report `memory_limit` without bailing out, and then unwind as `exit()` does.
+    // SAFETY: the message is live.
+    let is_uncaught = || kind & sys::E_ERROR as c_int == 0 || unsafe { bytes_of(message) }.starts_with(b"Uncaught ");
+    if is_fatal && (kind & sys::E_DONT_BAIL as c_int == 0 || !is_uncaught()) {
+        L::fatal_error();
+    }
+    if is_fatal || !contain(L::mutes_warnings) {
         // SAFETY: the original gets the engine's own arguments.
         unsafe { ERROR.get()(kind, file, line, message) }
     }

@@ -34,6 +34,16 @@ pub fn chain(exception: Object, previous: Option<Object>) -> Object {
     exception
 }
 
+/// Like [`chain`], but if `exception` is already part of `chain`, that is the result.
+pub fn join(exception: Object, chain: Object) -> Object {
+    if links(&chain).any(|link| link == exception) { chain } else { self::chain(exception, Some(chain)) }
+}
+
+/// The exception and those before it. The bound is for chains that reflection has made circular.
+pub fn links(exception: &Object) -> impl Iterator<Item = Object> {
+    std::iter::successors(Some(exception.clone()), |link| (!is_exit(link)).then(|| previous_of(link))?).take(1000)
+}
+
 /// Makes the exception pending. The current frame must be an internal one.
 pub fn throw(exception: Object) {
     // SAFETY: the engine takes over our count.

@@ -2,7 +2,7 @@
 
 use std::{fmt, mem, ptr::NonNull, slice};
 
-use super::{Array, Text, Value, sys, value::bytes_of};
+use super::{Array, Object, Text, Value, sys, value::bytes_of};
 
 /// One call on a coroutine's VM stack (rule 3).
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,6 +15,20 @@ impl Frame {
     pub fn current() -> Option<Self> {
         // SAFETY: rule 1.
         NonNull::new(unsafe { eg!(current_execute_data) }).map(Self)
+    }
+
+    /// # Safety
+    /// `frame` must be live (rule 3).
+    #[inline(always)]
+    pub unsafe fn from_raw(frame: *mut sys::zend_execute_data) -> Self {
+        // SAFETY: a live frame is not null.
+        Self(unsafe { NonNull::new_unchecked(frame) })
+    }
+
+    #[inline(always)]
+    pub fn this(&self) -> Option<&Object> {
+        // SAFETY: rule 3; the caller keeps `$this` alive.
+        unsafe { Value::view(&self.data().This) }.as_object()
     }
 
     #[inline(always)]

@@ -18,11 +18,13 @@ macro_rules! global {
     ($globals:ident . $($field:tt).+) => { (*&raw mut $crate::zend::sys::$globals).$($field).+ };
 }
 
+pub mod annotation;
 mod array;
 mod call;
 mod callable;
 mod class;
 mod door;
+pub mod drivers;
 pub mod engine;
 pub mod entry_points;
 pub mod exception;
@@ -45,7 +47,7 @@ pub use array::{Array, ArrayKey};
 pub use call::Call;
 pub use callable::Callable;
 pub use class::{Backing, Class, ClassBuilder, ClassSlot, Enum};
-pub use door::{contain, enter, in_own_frame, survive};
+pub use door::{contain, enter, enter_unchecked, in_own_frame, survive};
 pub use frame::{Frame, Location};
 pub use iterator::{Cursor, Sequence};
 pub use native::{Handle, Native, NativeClass, WeakHandle};

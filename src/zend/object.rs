@@ -19,9 +19,18 @@ impl Object {
     /// # Safety
     /// `object` must be live.
     #[inline(always)]
-    pub(super) unsafe fn share(object: *mut sys::zend_object) -> Self {
+    pub unsafe fn share(object: *mut sys::zend_object) -> Self {
         // SAFETY: the borrowed count is never given up.
         (*ManuallyDrop::new(unsafe { Self::from_raw(object) })).clone()
+    }
+
+    /// For a `free_obj` handler, where counting a reference would put the object on the collector's list.
+    ///
+    /// # Safety
+    /// `object` must outlive the result.
+    pub unsafe fn borrow_dying(object: *mut sys::zend_object) -> ManuallyDrop<Self> {
+        // SAFETY: no count is ever given up.
+        ManuallyDrop::new(unsafe { Self::from_raw(object) })
     }
 
     /// Every live object of exactly this class, by id.
@@ -145,6 +154,14 @@ impl Object {
     /// The target of this `WeakReference`.
     pub fn follow(&self) -> Result<Option<Object>> {
         self.call_method("get", &[]).map(Value::into_object)
+    }
+
+    /// Like [`Self::call_method`], but past whatever a subclass in PHP has put in its place.
+    pub fn call_built_in_method(&self, name: &str, arguments: &[Value]) -> Result<Value> {
+        match self.class().built_in_ancestor() {
+            class if class.has_method(name) => class.call_method(Some(self), name, arguments),
+            _ => Ok(Value::NULL),
+        }
     }
 
     /// Calls a method, named in lower case, that the object's class or interface is known to have.

@@ -162,11 +162,8 @@ impl LoadedObject {
         (relro || flags & libc::PF_W == 0).then_some(libc::PROT_READ | execute)
     }
 
-    /// Points this object's imports at the replacements. Returns how many slots it changed.
-    ///
-    /// # Safety
-    /// Each replacement must have the signature of the function that it is named for.
-    pub unsafe fn rebind(&self, replacements: &[(&CStr, usize)]) -> usize {
+    /// Where this object keeps the addresses of the named imports, each with the word that its name comes with.
+    pub fn import_slots(&self, wanted: &[(&CStr, usize)]) -> Vec<(*mut usize, usize)> {
         const PLT_SIZE: usize = 2;
         const STRINGS: usize = 5;
         const SYMBOLS: usize = 6;
@@ -176,7 +173,9 @@ impl LoadedObject {
         /// `GLOB_DAT` and `JUMP_SLOT`.
         const IMPORTS: [usize; 2] = if cfg!(target_arch = "aarch64") { [1025, 1026] } else { [6, 7] };
 
-        let Some((dynamic, _)) = self.ranges(libc::PT_DYNAMIC).next() else { return 0 };
+        let Some((dynamic, _)) = self.ranges(libc::PT_DYNAMIC).next().filter(|_| !wanted.is_empty()) else {
+            return Vec::new();
+        };
         // SAFETY: the dynamic section and the tables that it names are mapped, in the layouts of the ELF standard.
         unsafe {
             let entries = slice::from_raw_parts(dynamic.start as *const [usize; 2], dynamic.len() / 16);
@@ -184,7 +183,7 @@ impl LoadedObject {
                 |wanted| entries.iter().take_while(|[tag, _]| *tag != 0).find(|[tag, _]| *tag == wanted).map(|e| e[1]);
             // glibc relocates these addresses in place; musl does not.
             let address = |tag| value(tag).map(|at| if at < self.base { self.base + at } else { at });
-            let (Some(strings), Some(symbols)) = (address(STRINGS), address(SYMBOLS)) else { return 0 };
+            let (Some(strings), Some(symbols)) = (address(STRINGS), address(SYMBOLS)) else { return Vec::new() };
             let tables = [(RELOCATIONS, RELOCATIONS_SIZE), (PLT, PLT_SIZE)].into_iter().filter_map(|(table, size)| {
                 Some(slice::from_raw_parts(
                     address(table)? as *const [usize; 3],
@@ -192,14 +191,28 @@ impl LoadedObject {
                 ))
             });
             let imports = tables.flatten().filter(|[_, info, _]| IMPORTS.contains(&(info & 0xffff_ffff)));
-            imports
-                .filter(|&&[offset, info, _]| {
-                    let symbol = &*(symbols as *const libc::Elf64_Sym).add(info >> 32);
-                    let name = CStr::from_ptr((strings + symbol.st_name as usize) as *const _);
-                    let replacement = replacements.iter().find(|(wanted, _)| *wanted == name);
-                    replacement.is_some_and(|&(_, replacement)| overwrite((self.base + offset) as *mut _, replacement))
-                })
-                .count()
+            let slot = |&[offset, info, _]: &[usize; 3]| {
+                let symbol = &*(symbols as *const libc::Elf64_Sym).add(info >> 32);
+                let name = CStr::from_ptr((strings + symbol.st_name as usize) as *const _);
+                wanted
+                    .iter()
+                    .find(|(wanted, _)| *wanted == name)
+                    .map(|&(_, word)| ((self.base + offset) as *mut usize, word))
+            };
+            imports.filter_map(slot).collect()
         }
+    }
+}
+
+/// A function of any loaded library.
+///
+/// # Safety
+/// `F` must be its type.
+pub unsafe fn find_symbol<F: Copy>(name: &CStr) -> Option<F> {
+    const { assert!(size_of::<F>() == size_of::<usize>()) };
+    // SAFETY: the caller vouches for the type.
+    unsafe {
+        std::ptr::NonNull::new(libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()))
+            .map(|symbol| mem::transmute_copy(&symbol))
     }
 }

@@ -1,5 +1,8 @@
 #include "shim.h"
 
+#include <netdb.h>
+#include <resolv.h>
+
 /* Rust cannot call setjmp. Returns false if `body` bailed out. */
 bool true_async_try(void (*body)(void *), void *argument)
 {
@@ -14,6 +17,11 @@ bool true_async_try(void (*body)(void *), void *argument)
 void *true_async_allocate(size_t size)
 {
 	return emalloc(size);
+}
+
+void *true_async_reallocate(void *block, size_t size, bool persistent)
+{
+	return perealloc(block, size, persistent);
 }
 
 void true_async_free(void *block)
@@ -37,4 +45,21 @@ php_stream *true_async_bare_socket(void)
 void true_async_sigaction(int signal, const void *action, void *earlier)
 {
 	zend_sigaction(signal, action, earlier);
+}
+
+int true_async_dns_search(const char *name, int dns_class, int type, unsigned char *answer, int size, int *error)
+{
+	struct __res_state state = {0};
+	int length = res_ninit(&state) ? -1 : res_nsearch(&state, name, dns_class, type, answer, size);
+	*error = state.res_h_errno;
+	res_nclose(&state);
+	return length;
+}
+
+void true_async_set_dns_error(void *state, int error)
+{
+	h_errno = error;
+	if (state) {
+		((res_state) state)->res_h_errno = error;
+	}
 }

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use super::{PhpThread, Result, Value, exception, patch, sys};
+use super::{Frame, PhpThread, Result, Text, Value, exception, patch, sys};
 
 pub type ReadOp = unsafe extern "C" fn(*mut sys::php_stream, *mut c_char, usize) -> isize;
 pub type WriteOp = unsafe extern "C" fn(*mut sys::php_stream, *const c_char, usize) -> isize;
@@ -19,6 +19,13 @@ pub type OptionOp = unsafe extern "C" fn(*mut sys::php_stream, c_int, c_int, *mu
 /// also holds across a wait.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Stream(NonNull<sys::php_stream>);
+
+/// How the private data of a plain stream starts.
+#[repr(C)]
+struct PlainData {
+    file: *mut libc::FILE,
+    fd: RawFd,
+}
 
 /// A stream whose table is one of [`socket_tables`], and that is not closed.
 #[derive(Clone, Copy)]
@@ -98,6 +105,82 @@ impl Stream {
         })
     }
 
+    /// Makes the read buffer look empty, so that any other reader has to come through the stream's operation.
+    #[inline]
+    pub fn hide_buffered_input(self) -> (i64, i64) {
+        self.with(|stream| (std::mem::replace(&mut stream.readpos, stream.writepos), stream.writepos))
+    }
+
+    #[inline]
+    pub fn reveal_buffered_input(self, (start, end): (i64, i64)) {
+        self.with(|stream| {
+            stream.readpos = if (stream.readpos, stream.writepos) == (end, end) { start } else { stream.readpos }
+        });
+    }
+
+    pub fn take_buffered_input(self) -> Text {
+        let (start, end) = self.hide_buffered_input();
+        Text::new(if start < end {
+            // SAFETY: that range of the buffer holds bytes.
+            unsafe { std::slice::from_raw_parts((*self.as_ptr()).readbuf.add(start as usize), (end - start) as usize) }
+        } else {
+            &[]
+        })
+    }
+
+    /// Puts bytes that were read back in front of the buffered ones.
+    pub fn unread(self, bytes: &[u8]) {
+        let all = [bytes, self.take_buffered_input().as_bytes()].concat();
+        // SAFETY: the buffer comes from the allocator that the stream's flag names, and has room for `all`.
+        unsafe {
+            let stream = self.as_ptr();
+            if (*stream).readbuflen < all.len() {
+                (*stream).readbuf =
+                    sys::true_async_reallocate((*stream).readbuf.cast(), all.len(), (*stream).is_persistent() != 0)
+                        .cast();
+                (*stream).readbuflen = all.len();
+            }
+            ptr::copy(all.as_ptr(), NonNull::new((*stream).readbuf).unwrap_or(NonNull::dangling()).as_ptr(), all.len());
+            ((*stream).readpos, (*stream).writepos) = (0, all.len() as i64);
+            (*stream).position -= bytes.len() as i64;
+        }
+    }
+
+    /// Whether the running call was given this stream, as opposed to having one of its own.
+    pub fn is_argument(self) -> bool {
+        Frame::current()
+            .is_some_and(|frame| frame.arguments().iter().any(|value| Self::from_value(value) == Some(self)))
+    }
+
+    /// Whether some library has been given a `FILE` for it.
+    pub fn is_lent_as_file(self) -> bool {
+        self.with(|stream| {
+            !stream.stdiocast.is_null()
+                || ptr::eq(stream.ops, &raw const sys::php_stream_stdio_ops) && Self::has_file(stream)
+        })
+    }
+
+    fn has_file(plain: &sys::php_stream) -> bool {
+        // SAFETY: the data of a plain stream starts with its `FILE`, or null.
+        unsafe { plain.abstract_.cast::<PlainData>().as_ref().is_some_and(|data| !data.file.is_null()) }
+    }
+
+    /// The stream whose input goes through this filter resource.
+    pub fn filtered_on_reading_by(filter: &Value) -> Option<Self> {
+        // SAFETY: rule 2; resources of this type point at filters.
+        unsafe {
+            let resource = filter.as_resource()?.as_ref();
+            let filter = resource
+                .ptr
+                .cast::<sys::php_stream_filter>()
+                .as_ref()
+                .filter(|_| resource.type_ == sys::php_file_le_stream_filter())?;
+            NonNull::new(filter.chain.as_ref()?.stream)
+                .filter(|stream| ptr::eq(&stream.as_ref().readfilters, filter.chain))
+                .map(Self)
+        }
+    }
+
     /// The descriptor that `stream_select()` watches. With `complain`, PHP warns if there is none.
     pub fn selectable_descriptor(self, complain: bool) -> Option<RawFd> {
         let mut fd: RawFd = -1;
@@ -107,18 +190,13 @@ impl Stream {
         (result == sys::SUCCESS && fd >= 0).then_some(fd)
     }
 
-    /// The descriptor of a plain file or pipe stream, without flushing anything.
+    /// The descriptor of a plain stream, unless its I/O goes through a `FILE`.
+    #[inline]
     pub fn plain_descriptor(self) -> Option<RawFd> {
-        let mut fd: RawFd = -1;
-        // SAFETY: as above; the plain stream's cast only looks the descriptor up.
-        let result = unsafe {
-            sys::php_stream_stdio_ops.cast?(
-                self.as_ptr(),
-                sys::PHP_STREAM_AS_FD_FOR_SELECT as c_int,
-                (&raw mut fd).cast(),
-            )
-        };
-        (result == sys::SUCCESS).then_some(fd)
+        // SAFETY: the data of a plain stream starts with a `FILE` pointer and the descriptor.
+        unsafe { self.with(|stream| stream.abstract_).cast::<PlainData>().as_ref() }
+            .map(|data| data.fd)
+            .filter(|&fd| fd >= 0)
     }
 
     /// Tells the context's notification callback, which is PHP code, of transferred bytes.
@@ -165,8 +243,8 @@ impl Stream {
                     ((*entry).type_, (*entry).ptr) = (-1, ptr::null_mut());
                 }
             }
+            sys::_php_stream_flush(stream, 1);
             if close_now && (*stream).stdiocast.is_null() {
-                sys::_php_stream_flush(stream, 1);
                 let ops = ptr::replace(&raw mut (*stream).ops, &*CLOSED_OPS);
                 (*ops).close.map(|close| close(stream, 1));
                 (*stream).abstract_ = ptr::null_mut();
@@ -268,6 +346,11 @@ impl Socket {
         self.with(|socket| socket.is_blocked = blocking as _);
         set_descriptor_blocking(self.fd(), blocking);
     }
+}
+
+pub fn is_descriptor_blocking(fd: RawFd) -> bool {
+    // SAFETY: this command takes no argument.
+    unsafe { libc::fcntl(fd, libc::F_GETFL) & libc::O_NONBLOCK == 0 }
 }
 
 pub fn set_descriptor_blocking(fd: RawFd, blocking: bool) {

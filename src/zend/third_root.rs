@@ -98,8 +98,7 @@ unsafe extern "C" fn to_string(frame: *mut sys::zend_execute_data, result: *mut 
     // SAFETY: we stand in for this handler; each link is live while we hold it.
     contain(|| unsafe {
         TO_STRING.get()(frame, result);
-        let this = Frame(ptr::NonNull::new_unchecked(frame));
-        let mut link = Value::view(&this.data().This).as_object().cloned();
+        let mut link = Frame::from_raw(frame).this().cloned();
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(exception) = link.filter(|link| link.is_a(Class::throwable()) && seen.insert(link.id())) {
             (*exception.as_ptr()).gc.u.type_info &= !sys::GC_PROTECTED;

@@ -30,7 +30,7 @@ impl Value {
     /// # Safety
     /// `zval` must stay valid and unchanged for `'a`.
     #[inline(always)]
-    pub(super) unsafe fn view<'a>(zval: *const sys::zval) -> &'a Self {
+    pub unsafe fn view<'a>(zval: *const sys::zval) -> &'a Self {
         // SAFETY: the layouts agree, and the caller vouches for the pointer.
         unsafe { &*zval.cast() }
     }
@@ -46,7 +46,7 @@ impl Value {
     /// # Safety
     /// `zval` must be writable. What it held is not released.
     #[inline(always)]
-    pub(super) unsafe fn move_to(self, zval: *mut sys::zval) {
+    pub unsafe fn move_to(self, zval: *mut sys::zval) {
         let this = ManuallyDrop::new(self);
         // SAFETY: the layouts agree; the container's four bytes are left alone.
         unsafe { ((*zval.cast::<Self>()).payload, (*zval.cast::<Self>()).type_info) = (this.payload, this.type_info) };
@@ -251,7 +251,7 @@ impl Text {
     /// # Safety
     /// `string` must be null or live.
     #[inline(always)]
-    pub(super) unsafe fn share(string: *mut sys::zend_string) -> Option<Self> {
+    pub unsafe fn share(string: *mut sys::zend_string) -> Option<Self> {
         NonNull::new(string).map(|string| (*ManuallyDrop::new(Self(string))).clone())
     }
 

@@ -1,8 +1,11 @@
-//! Socket streams. Their tables of operations are patched in place, because a table's address tells PHP what kind of
+//! Streams. Their tables of operations are patched in place, because a table's address tells PHP what kind of
 //! socket it has.
 
 mod accept;
+mod functions;
+mod plain;
 mod sharing;
+mod socket;
 mod transfer;
 
 use std::{
@@ -10,14 +13,14 @@ use std::{
     ffi::{c_char, c_int, c_void},
 };
 
+pub use functions::install as install_functions;
 pub use sharing::{Woken, forget, reset, wait_inside_operation};
 
 use super::poll;
 use crate::{
-    handler, runtime,
+    runtime,
     zend::{
-        Call, Handler, PhpThread, Result, Value, contain,
-        patch::{self, Original},
+        PhpThread, contain, exception, patch,
         stream::{self, CloseOp, OptionOp, ReadOp, Socket, Stream, WriteOp},
         sys,
     },
@@ -29,14 +32,6 @@ const MOST_TABLES: usize = 6;
 static ORIGINALS: PhpThread<[Cell<Option<sys::php_stream_ops>>; MOST_TABLES]> =
     PhpThread::new([const { Cell::new(None) }; MOST_TABLES]);
 static PATCHED: PhpThread<RefCell<Vec<*const sys::php_stream_ops>>> = PhpThread::new(RefCell::new(Vec::new()));
-static CLOSE_PLAIN: Original<CloseOp> = Original::new();
-static FCLOSE: Original<Handler> = Original::new();
-
-pub fn install_functions() {
-    for alias in ["fclose", "gzclose", "bzclose"] {
-        FCLOSE.replace_function(alias, handler!(fclose));
-    }
-}
 
 pub fn install_tables() {
     /// Each table gets functions of its own: OpenSSL's calls the plain one's with its own stream.
@@ -57,8 +52,7 @@ pub fn install_tables() {
             patch::overwrite((&raw mut (*table).set_option).cast(), set_option as usize);
         }
     }
-    // SAFETY: this table is a writable static.
-    unsafe { CLOSE_PLAIN.replace(&raw mut sys::php_stream_stdio_ops.close, close_plain) };
+    plain::install();
 }
 
 /// Whether we get to see the stream being closed.
@@ -80,7 +74,7 @@ unsafe extern "C" fn read<const TABLE: usize>(
     contain(|| unsafe {
         let original = original(TABLE, |ops| ops.read);
         match Socket::from_raw(stream).filter(|_| runtime::is_started()) {
-            Some(socket) => transfer::read(socket, buffer, length, original),
+            Some(socket) => socket::read(socket, buffer, length, original),
             None => original(stream, buffer, length),
         }
     })
@@ -95,7 +89,7 @@ unsafe extern "C" fn write<const TABLE: usize>(
     contain(|| unsafe {
         let original = original(TABLE, |ops| ops.write);
         match Socket::from_raw(stream).filter(|_| runtime::is_started() && length > 0) {
-            Some(socket) => transfer::write(socket, std::slice::from_raw_parts(buffer.cast(), length), original),
+            Some(socket) => socket::write(socket, std::slice::from_raw_parts(buffer.cast(), length), original),
             None => original(stream, buffer, length),
         }
     })
@@ -106,16 +100,6 @@ unsafe extern "C" fn close<const TABLE: usize>(stream: *mut sys::php_stream, clo
     contain(|| unsafe {
         sharing::before_free(Stream::from_raw(stream), Socket::from_raw(stream).map(Socket::fd));
         original(TABLE, |ops| ops.close)(stream, close_descriptor)
-    })
-}
-
-unsafe extern "C" fn close_plain(stream: *mut sys::php_stream, close_descriptor: c_int) -> c_int {
-    // SAFETY: the engine passes a live plain stream.
-    contain(|| unsafe {
-        if runtime::is_started() {
-            sharing::before_free(Stream::from_raw(stream), Stream::from_raw(stream).plain_descriptor());
-        }
-        CLOSE_PLAIN.get()(stream, close_descriptor)
     })
 }
 
@@ -137,23 +121,41 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
             (sys::PHP_STREAM_OPTION_CHECK_LIVENESS, Some(socket)) if sharing::is_closed_to_caller(socket.0) => {
                 sys::PHP_STREAM_OPTION_RETURN_ERR
             }
+            // Peeking could take the bytes whose arrival the reader is waiting to hear of.
+            (sys::PHP_STREAM_OPTION_CHECK_LIVENESS, Some(socket)) if sharing::has_reader(socket.0) => {
+                sys::PHP_STREAM_OPTION_RETURN_OK as c_int
+            }
             (sys::PHP_STREAM_OPTION_READ_TIMEOUT, Some(socket)) => {
-                sharing::of(socket.0).has_own_timeout.set(true);
+                sharing::of(socket.0).own_timeout.set(stream::duration_of(&*data.cast()));
                 forward()
             }
-            (sys::PHP_STREAM_OPTION_CRYPTO_API, _) => poll::permitting(Stream::from_raw(stream), forward),
+            (sys::PHP_STREAM_OPTION_CRYPTO_API, Some(socket)) => {
+                let transfer = transfer::Transfer::new(socket.0, socket.fd(), None);
+                let handshake = transfer
+                    .admit_reader()
+                    .and_then(|()| transfer.as_reader(|| Ok(poll::permitting(socket.0, forward))));
+                handshake.unwrap_or_else(|failure| (transfer.conclude(failure), sys::PHP_STREAM_OPTION_RETURN_ERR).1)
+            }
             (sys::PHP_STREAM_OPTION_XPORT_API, socket) => {
                 let request = data.cast::<sys::php_stream_xport_param>();
                 match ((*request).op, socket) {
                     (sys::STREAM_XPORT_OP_CONNECT, _) => return poll::permitting(Stream::from_raw(stream), forward),
+                    (sys::STREAM_XPORT_OP_CONNECT_ASYNC, _) => {
+                        return poll::permitting(Stream::from_raw(stream), forward);
+                    }
+                    // As upstream, where even a numeric address goes through the resolver.
+                    (sys::STREAM_XPORT_OP_BIND, _) if is_polite && !runtime::is_main() => match runtime::yield_turn() {
+                        Ok(()) => return forward(),
+                        Err(cancellation) => (*request).outputs.returncode = (exception::throw(cancellation), -1).1,
+                    },
                     (sys::STREAM_XPORT_OP_ACCEPT, Some(socket)) if is_polite => {
                         accept::accept(socket, request, forward)
                     }
                     (sys::STREAM_XPORT_OP_RECV, Some(socket)) if is_polite && socket.is_blocking() => {
-                        transfer::receive_from(socket, &mut *request);
+                        socket::receive_from(socket, &mut *request);
                     }
                     (sys::STREAM_XPORT_OP_SEND, Some(socket)) if is_polite && socket.is_blocking() => {
-                        transfer::send_to(socket, &mut *request);
+                        socket::send_to(socket, &mut *request);
                     }
                     _ => return forward(),
                 }
@@ -162,10 +164,4 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
             _ => forward(),
         }
     })
-}
-
-fn fclose(call: &Call) -> Result<Value> {
-    let closable = Stream::from_value(call.value(0))
-        .filter(|stream| runtime::is_started() && !stream.has_flag(sys::PHP_STREAM_FLAG_NO_FCLOSE));
-    if closable.is_some_and(sharing::close_if_in_use) { Ok(true.into()) } else { call.forward(FCLOSE.get()) }
 }

@@ -7,6 +7,7 @@ use std::{
     cell::{Cell, RefCell},
     mem,
     os::fd::RawFd,
+    time::Duration,
 };
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::{
     reactor::Instant,
     runtime::{self, Awaited, Coroutine, Permits, Queue, Wait},
-    zend::{Frame, Handle, PhpThread, Result, Shared, Slot, stream::Stream},
+    zend::{Frame, Handle, PhpThread, Result, Shared, Slot, Text, stream::Stream},
 };
 
 const CLOSED: u32 = 1;
@@ -37,7 +38,11 @@ pub struct Sharing {
     pub failed_rest: Cell<(usize, usize)>,
     pub is_watched: Cell<bool>,
     pub is_tcp: Cell<Option<bool>>,
-    pub has_own_timeout: Cell<bool>,
+    /// What `stream_set_timeout()` set. PHP keeps none for a pipe, and for a socket does not know who set it.
+    pub own_timeout: Cell<Option<Duration>>,
+    pub has_timed_out: Cell<bool>,
+    /// The part of the owner's reply that had already been read, out of the others' reach.
+    set_aside: Slot<Option<Text>>,
 }
 
 static STREAMS: PhpThread<RefCell<FxHashMap<Stream, Shared<Sharing>>>> =
@@ -69,6 +74,15 @@ pub fn is_closed_to_caller(stream: Stream) -> bool {
     find(stream).is_some_and(|sharing| sharing.is_closed_to_caller())
 }
 
+#[inline]
+pub fn has_reader(stream: Stream) -> bool {
+    STREAMS.borrow().get(&stream).is_some_and(|sharing| sharing.reader.is_some())
+}
+
+pub fn set_aside_reply(stream: Stream) {
+    find(stream).inspect(|sharing| sharing.set_aside_reply(stream));
+}
+
 #[derive(PartialEq, Eq)]
 pub enum Woken {
     Ready,
@@ -98,6 +112,30 @@ impl Sharing {
     #[inline]
     pub fn is_closed_to_caller(&self) -> bool {
         self.is_closed.get() || (self.reply_owner.get() != 0 && self.reply_owner.get() != runtime::current_serial())
+    }
+
+    pub fn close_to_everyone(&self) {
+        self.reply_owner.set(u64::MAX);
+    }
+
+    pub fn set_aside_reply(&self, stream: Stream) {
+        if self.reply_owner.get() == runtime::current_serial() && stream.has_buffered_input() {
+            let (first, rest) = (stream.take_buffered_input(), self.set_aside.take());
+            self.set_aside
+                .set(Some(Text::new(&[first.as_bytes(), rest.as_ref().map_or(&[], Text::as_bytes)].concat())));
+        }
+    }
+
+    /// # Safety
+    /// The buffer must have that length.
+    #[inline]
+    pub unsafe fn take_set_aside(&self, (buffer, length): (*mut std::ffi::c_char, usize)) -> Option<usize> {
+        let all = self.set_aside.take()?;
+        let (now, later) = all.as_bytes().split_at(length.min(all.as_bytes().len()));
+        // SAFETY: `now` fits.
+        unsafe { std::ptr::copy_nonoverlapping(now.as_ptr(), buffer.cast(), now.len()) };
+        self.set_aside.set((!later.is_empty()).then(|| Text::new(later)));
+        Some(now.len())
     }
 
     /// Runs `park` with the running call's streams pinned. It returns the tag that fired.

@@ -1,0 +1,138 @@
+//! The wrapper around every function of a covered extension.
+
+use std::cell::Cell;
+
+use super::{Entry, Link, Role, connection, connection::Connection, curl, table::call_function};
+use crate::{
+    runtime::{self, Awaited, Coroutine, errors},
+    zend::{Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, enter_unchecked, exception, sys},
+};
+
+/// A static, so that it has one address to be known by.
+pub static HANDLER: Handler = handler;
+
+/// The id of the last connection that was opened.
+static DEFAULT_HANDLE: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
+static IS_UNGUARDED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
+
+pub fn forget_default_handle() {
+    DEFAULT_HANDLE.set(0);
+    IS_UNGUARDED.set(false);
+}
+
+/// For questions of our own to a handle, which do no I/O and take no turn.
+pub fn unguarded<R>(ask: impl FnOnce() -> R) -> R {
+    let outer = IS_UNGUARDED.replace(true);
+    let answer = runtime::without_switching("inspecting a connection", ask);
+    IS_UNGUARDED.set(outer);
+    answer
+}
+
+unsafe extern "C" fn handler(frame: *mut sys::zend_execute_data, result: *mut sys::zval) {
+    // SAFETY: the engine calls this only for a function that `wrap` gave a note, with its own arguments.
+    unsafe {
+        let entry = Entry::of(Frame::from_raw(frame)).unwrap_unchecked();
+        if (runtime::is_started() && !IS_UNGUARDED.get()) || entry.role == Role::Open {
+            enter_unchecked(frame, result, |call| guard(entry, call).map_err(uncover_interruption));
+        } else {
+            (entry.original)(frame, result);
+        }
+    }
+}
+
+/// The connection of the running call.
+pub fn link(entry: &Entry) -> Option<Link> {
+    let library = entry.library;
+    match entry.handle() {
+        Some(handle) => library.link_of(&handle),
+        None if !library.has_default_handle || entry.role == Role::Open => None,
+        None if library.classes.is_empty() => Some(Link { key: &raw const *library as usize, object: None }),
+        None => library.link_of(&Object::with_id(DEFAULT_HANDLE.get())?),
+    }
+}
+
+#[inline(always)]
+fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
+    let forward = || call.forward(entry.original);
+    let Some(mut link) = link(entry).filter(|_| entry.role != Role::Unlocked) else {
+        let result = forward()?;
+        result.as_object().filter(|_| entry.role == Role::Open).inspect(|opened| DEFAULT_HANDLE.set(opened.id()));
+        return Ok(result);
+    };
+    // Addresses are even, so this is no other connection's key.
+    link.key += usize::from(entry.role == Role::Send);
+    let (connection, me) = (connection::of(entry.library, &link), Coroutine::current()?);
+    if connection.is_in_call_of(&me) {
+        return forward();
+    }
+    let is_own_object = link.object.is_some() && (entry.handle().is_none() || link.object == entry.handle());
+    match entry.role {
+        Role::Close if is_own_object => return close(&connection, link.key, &me, forward),
+        Role::Answer | Role::InsertId if is_own_object => match connection.answers.recall(&entry.name) {
+            Some(answer) => return Ok(answer),
+            None if entry.role == Role::Answer && !connection.is_in_call() => return forward(),
+            None => {}
+        },
+        Role::Answer => return forward(),
+        _ if curl::is_select(entry) => return curl::select(&connection, &me, call, forward),
+        _ => {}
+    }
+    let turn = connection.enter(&me, link.object.as_ref().map_or(Awaited::Hidden, Awaited::object))?;
+    // A coroutine that was ahead of us may have replaced our answer, after putting it aside.
+    let recalled =
+        matches!(entry.role, Role::Answer | Role::InsertId).then(|| connection.answers.recall(&entry.name)).flatten();
+    let result = match recalled {
+        Some(answer) => Ok(answer),
+        None => exchange(entry, &connection, &me, call),
+    };
+    drop(connection.graveyard.take());
+    // Only libraries without pins can tell cheaply whether they are held.
+    let may_have_changed = matches!(entry.role, Role::Pin | Role::Unpin) || entry.library.clear_error.is_none();
+    connection.leave(&me, turn, may_have_changed);
+    result
+}
+
+#[inline(always)]
+fn exchange(entry: &Entry, connection: &Connection, me: &Handle<Coroutine>, call: &Call) -> Result<Value> {
+    if !matches!(entry.role, Role::Quiet | Role::Answer | Role::InsertId) {
+        connection.answers.take_over(connection, me, entry)?;
+    }
+    let result = if curl::is_curl(entry) { curl::call(entry, connection, call) } else { call.forward(entry.original) };
+    match (entry.role, &result) {
+        (Role::Pin, Ok(accepted)) => connection.is_pinned.set(accepted.is_truthy()),
+        (Role::Pin | Role::Unpin, _) => connection.is_pinned.set(false),
+        // PHP goes on without the lock when waiting for it fails, and would write the session at the end.
+        (_, Err(_)) if entry.name == "session_start" => _ = call_function("session_abort", &[]),
+        _ => {}
+    }
+    result
+}
+
+fn close(
+    connection: &Connection,
+    key: usize,
+    me: &Handle<Coroutine>,
+    forward: impl FnOnce() -> Result<Value>,
+) -> Result<Value> {
+    let senders = connection::find(key + 1);
+    if connection.evict(me) & senders.is_none_or(|senders| senders.evict(me)) {
+        if connection.library.name == "sockets" {
+            // SAFETY: a `Socket` starts with its descriptor. Calls that take no turn may be waiting on it.
+            connection
+                .object()
+                .map(|socket| unsafe { socket.first_field() })
+                .filter(|&fd| fd >= 0)
+                .inspect(|&fd| runtime::closing_descriptor(fd));
+        }
+        return connection.close(me, forward);
+    }
+    Err(errors::misuse("Cannot close a handle that another coroutine is using: no switch is possible here"))
+}
+
+/// A driver throws its own exception on top of the cancellation that made it fail.
+#[cold]
+fn uncover_interruption(thrown: Object) -> Object {
+    let interruption =
+        exception::links(&thrown).take_while(|link| link.class().is_internal()).find(runtime::is_interruption);
+    interruption.unwrap_or(thrown)
+}

@@ -1,0 +1,207 @@
+//! Extensions and the C libraries behind them. Each is one row of [`table::LIBRARIES`]: we wrap the extension's
+//! functions, so that calls on one handle take turns, and rebind the library's waiting calls.
+
+mod answers;
+mod connection;
+mod curl;
+mod guard;
+mod postgres;
+mod statements;
+mod table;
+
+use std::{cell::OnceCell, ffi::CStr};
+
+pub use connection::{forget, reset};
+pub use curl::capture_descriptors;
+pub use table::LIBRARIES;
+
+use crate::zend::{
+    Class, Frame, Handler, Object, PhpThread, Result,
+    annotation::{self, BuiltIn},
+    patch::LoadedObject,
+};
+
+/// What a call means for its handle. Most are [`Role::Exchange`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Talks to the server, and replaces the handle's last error.
+    Exchange,
+    /// Takes its turn, but leaves the last error and the like alone.
+    Quiet,
+    /// Reports on the caller's last exchange, without I/O.
+    Answer,
+    /// Reports the id that the caller's last insert made.
+    InsertId,
+    /// Starts a mode that holds the handle, and that `is_held` cannot see.
+    Pin,
+    /// Ends such a mode.
+    Unpin,
+    /// Never queues: it fails the calls that are waiting.
+    Close,
+    /// Returns a new handle.
+    Open,
+    /// Goes in the other direction than the rest, and has a queue of its own.
+    Send,
+    /// Takes no turn, but may wait.
+    Unlocked,
+    /// Is safe at any time, and stays as it is.
+    Untouched,
+}
+
+/// What a library's `poll()` does when its wait is cancelled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnCancel {
+    /// It fails, and the library cleans up.
+    Fail,
+    /// The socket is shut down, so that the late reply cannot reach the next caller.
+    CutOff,
+}
+
+pub struct Library {
+    pub name: &'static str,
+    extensions: &'static [&'static str],
+    /// Prefixes of the file names of the shared objects whose `imports` are rebound.
+    objects: &'static [&'static str],
+    pub imports: &'static [&'static CStr],
+    /// In lower case. A call's handle is `$this` or its first argument, if that is one of these.
+    classes: &'static [&'static str],
+    /// From a handle, given its place in `classes`, to its connection.
+    link: fn(usize, &Object) -> Option<Link>,
+    /// Calls without a handle use the last one opened or, if nothing opens one, a single lock.
+    has_default_handle: bool,
+    /// By name in lower case; a final `*` matches any ending. The first match counts.
+    roles: &'static [(&'static str, Role)],
+    /// Whether a transaction or an unread reply holds the connection.
+    is_held: Option<fn(&Object) -> bool>,
+    /// Ends the hold of a coroutine that has ended.
+    roll_back: fn(&Object) -> Result<()>,
+    /// A method that clears an error which would otherwise show to the next coroutine.
+    clear_error: Option<&'static str>,
+    pub on_cancel: OnCancel,
+    /// Runs when a wait inside a call on this connection is cancelled, before `on_cancel` applies.
+    stop_query: fn(&Object),
+    resolved_classes: PhpThread<OnceCell<&'static [Option<Class>]>>,
+}
+
+/// A connection: what tells it from others, and the object that stands for it, if that is known.
+pub struct Link {
+    key: usize,
+    object: Option<Object>,
+}
+
+impl Link {
+    fn to(object: &Object) -> Option<Self> {
+        Some(Self { key: object.address(), object: Some(object.clone()) })
+    }
+}
+
+/// The note on each wrapped function.
+pub struct Entry {
+    original: Handler,
+    pub library: &'static Library,
+    role: Role,
+    /// In lower case.
+    name: String,
+}
+
+impl Library {
+    fn is_loaded(&self) -> bool {
+        self.extensions.iter().any(|extension| annotation::is_extension_loaded(extension))
+    }
+
+    /// Whether it names this shared object. A statically linked one is part of the engine's.
+    pub fn is_in(&self, object: &LoadedObject) -> bool {
+        self.is_loaded()
+            && self
+                .objects
+                .iter()
+                .any(|prefix| object.path.rsplit('/').next().is_some_and(|name| name.starts_with(prefix)))
+    }
+
+    fn role_of(&self, name: &str) -> Role {
+        let matches =
+            |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix));
+        self.roles.iter().find(|(pattern, _)| matches(pattern)).map_or(Role::Exchange, |&(_, role)| role)
+    }
+
+    fn classes(&self) -> &[Option<Class>] {
+        self.resolved_classes
+            .get_or_init(|| self.classes.iter().map(|name| Class::find(name)).collect::<Vec<_>>().leak())
+    }
+
+    #[inline]
+    fn kind_of(&self, object: &Object) -> Option<usize> {
+        self.classes().iter().position(|class| class.is_some_and(|class| object.is_a(class)))
+    }
+
+    #[inline]
+    fn link_of(&self, object: &Object) -> Option<Link> {
+        (self.link)(self.kind_of(object)?, object)
+    }
+
+    /// For `php --ri`.
+    pub fn status(&self, rebound: bool) -> &'static str {
+        match (self.is_loaded(), annotation::has_slot() && (rebound || self.imports.is_empty())) {
+            (false, _) => "not loaded",
+            (true, true) => "waits politely",
+            (true, false) => "blocks: its library could not be rebound",
+        }
+    }
+}
+
+impl Entry {
+    /// The wrapped call that is running, if any.
+    #[inline]
+    pub fn current() -> Option<&'static Self> {
+        Self::of(Frame::current()?)
+    }
+
+    #[inline]
+    fn of(frame: Frame) -> Option<&'static Self> {
+        // SAFETY: every note is an `Entry`.
+        unsafe { frame.annotation(guard::HANDLER) }
+    }
+
+    /// The running call's handle.
+    pub fn handle(&self) -> Option<Object> {
+        let frame = Frame::current()?;
+        let handle = frame.this().or_else(|| frame.arguments().first()?.dereferenced().as_object());
+        handle.filter(|object| self.library.kind_of(object).is_some()).cloned()
+    }
+
+    /// A wait inside the running call has been cancelled.
+    pub fn stop_query(&self) {
+        guard::link(self).and_then(|link| link.object).inspect(self.library.stop_query);
+    }
+}
+
+fn wrap(function: BuiltIn, library: &'static Library) {
+    let name = String::from_utf8_lossy(function.name()).to_ascii_lowercase();
+    let role = library.role_of(&name);
+    if role != Role::Untouched {
+        function
+            .annotate(Box::leak(Box::new(Entry { original: function.handler(), library, role, name })), guard::HANDLER);
+    }
+}
+
+pub fn install() {
+    let mut last: (Vec<u8>, _) = (Vec::new(), None);
+    for function in BuiltIn::all() {
+        if last.0 != function.extension() {
+            let has_it =
+                |library: &&Library| library.extensions.iter().any(|name| name.as_bytes() == function.extension());
+            last = (function.extension().to_vec(), LIBRARIES.iter().find(has_it));
+        }
+        last.1.inspect(|library| wrap(function, library));
+    }
+}
+
+pub fn install_on_first_use() {
+    statements::install();
+    answers::install();
+}
+
+/// Whether `fclose()` must leave a stream's `FILE` alone, because a waiting transfer may be writing to it.
+pub fn may_hold_files() -> bool {
+    curl::is_transferring()
+}

@@ -1,0 +1,108 @@
+//! Uses of a connection that are no call of a listed function: freeing a statement, and PDO's driver methods.
+
+use std::cell::OnceCell;
+
+use super::{Entry, LIBRARIES, Library, Role, connection, connection::Connection, guard};
+use crate::{
+    runtime::{self, Coroutine},
+    zend::{Class, Object, PhpThread, Shared, annotation::BuiltIn, contain, patch::Original, sys},
+};
+
+type Destroy = unsafe extern "C" fn(*mut sys::zend_object);
+type GetMethod = unsafe extern "C" fn(
+    *mut *mut sys::zend_object,
+    *mut sys::zend_string,
+    *const sys::zval,
+) -> *mut sys::zend_function;
+
+/// Classes whose objects talk to the server when they are freed.
+const CLASSES: [&str; 3] = ["pdostatement", "mysqli_stmt", "mysqli_result"];
+
+static DESTRUCT: [Original<Destroy>; 3] = [const { Original::new() }; 3];
+static FREE: [Original<Destroy>; 3] = [const { Original::new() }; 3];
+static CARRIERS: PhpThread<[OnceCell<BuiltIn>; 3]> = PhpThread::new([const { OnceCell::new() }; 3]);
+static GET_METHOD: Original<GetMethod> = Original::new();
+
+pub fn install() {
+    let wrappers: [(Destroy, Destroy); 3] =
+        [(destruct::<0>, free::<0>), (destruct::<1>, free::<1>), (destruct::<2>, free::<2>)];
+    let handlers_of = |name| Class::find(name).and_then(Class::object_handlers);
+    // SAFETY: the tables are writable statics of their extensions.
+    unsafe {
+        for (kind, (destruct, free)) in wrappers.into_iter().enumerate() {
+            let Some(handlers) = handlers_of(CLASSES[kind]) else { continue };
+            DESTRUCT[kind].replace(&raw mut (*handlers).dtor_obj, destruct);
+            FREE[kind].replace(&raw mut (*handlers).free_obj, free);
+        }
+        handlers_of("pdo").inspect(|&handlers| GET_METHOD.replace(&raw mut (*handlers).get_method, get_method));
+    }
+}
+
+fn library_of(class: &str) -> &'static Library {
+    LIBRARIES.iter().find(|library| library.classes.contains(&class)).expect("a class from the table")
+}
+
+fn connection_of(kind: usize, statement: &Object) -> Option<Shared<Connection>> {
+    connection::find(runtime::is_started().then(|| library_of(CLASSES[kind]).link_of(statement))??.key)
+}
+
+/// If it is not our turn, the statement is kept for whoever's it is. So dropping one never has to queue.
+unsafe extern "C" fn destruct<const KIND: usize>(object: *mut sys::zend_object) {
+    // SAFETY: the engine holds the object during this call.
+    contain(|| unsafe {
+        DESTRUCT[KIND].get()(object);
+        let statement = Object::share(object);
+        if let Some((connection, me)) = connection_of(KIND, &statement).zip(Coroutine::current().ok())
+            && !connection.is_available_to(&me)
+        {
+            connection.graveyard.with(|graveyard| graveyard.get_or_insert_default().push(statement));
+        }
+    });
+}
+
+unsafe extern "C" fn free<const KIND: usize>(object: *mut sys::zend_object) {
+    // SAFETY: the engine frees the object once, and holds its memory during this call.
+    contain(|| unsafe {
+        let free = || FREE[KIND].get()(object);
+        let connection = connection_of(KIND, &Object::borrow_dying(object));
+        let Some((connection, me)) = connection.and_then(|connection| Some((connection, Coroutine::current().ok()?)))
+        else {
+            return free();
+        };
+        let turn = connection.try_enter(&me);
+        if turn.is_none() && !connection.is_in_call_of(&me) {
+            return runtime::without_switching("freeing a statement", free);
+        }
+        let carrier = CARRIERS[KIND].get_or_init(|| {
+            let entry =
+                Entry { original: guard::HANDLER, library: connection.library, role: Role::Quiet, name: String::new() };
+            BuiltIn::carrier(Box::leak(Box::new(entry)), guard::HANDLER)
+        });
+        // Cancelling this short exchange would cost the connection.
+        let freed = me.shielded(|| {
+            carrier.in_frame(|| {
+                free();
+                Ok(())
+            })
+        });
+        turn.into_iter().for_each(|turn| connection.leave(&me, turn, false));
+        freed.unwrap_or_else(crate::zend::exception::throw);
+    });
+}
+
+/// PDO makes methods such as `pgsqlCopyFromArray()` when they are first asked for.
+unsafe extern "C" fn get_method(
+    object: *mut *mut sys::zend_object,
+    name: *mut sys::zend_string,
+    key: *const sys::zval,
+) -> *mut sys::zend_function {
+    // SAFETY: the original gets the engine's own arguments; a driver's method lives as long as its connection.
+    contain(|| unsafe {
+        let method = GET_METHOD.get()(object, name, key);
+        let is_new = |method: &BuiltIn| {
+            method.name().starts_with(b"pgsql") && !std::ptr::fn_addr_eq(method.handler(), guard::HANDLER)
+        };
+        BuiltIn::from_raw(method).filter(is_new).inspect(|&method| super::wrap(method, library_of("pdo")));
+        method
+    })
+}

@@ -1,0 +1,244 @@
+//! The covered libraries. `docs/io.md` tells how to add one.
+
+use std::cell::OnceCell;
+
+use super::{Library, Link, OnCancel, Role::*, postgres};
+use crate::zend::{
+    Object, PhpThread, Result, Value,
+    annotation::BuiltIn,
+    drivers::{Mysql, Pdo},
+};
+
+/// A library whose objects are each one connection, and that has nothing like a transaction.
+const fn plain(name: &'static str, extensions: &'static [&'static str], classes: &'static [&'static str]) -> Library {
+    Library {
+        name,
+        extensions,
+        objects: &[],
+        imports: &[],
+        classes,
+        link: |_, object| Link::to(object),
+        has_default_handle: false,
+        roles: &[],
+        is_held: None,
+        roll_back: |_| Ok(()),
+        clear_error: None,
+        on_cancel: OnCancel::CutOff,
+        stop_query: |_| (),
+        resolved_classes: PhpThread::new(OnceCell::new()),
+    }
+}
+
+pub static LIBRARIES: [Library; 10] = [
+    Library {
+        objects: &["libcurl"],
+        imports: &[c"poll"],
+        roles: &[
+            ("curl_close", Close),
+            ("curl_multi_close", Close),
+            ("curl_errno", Answer),
+            ("curl_error", Answer),
+            ("curl_multi_getcontent", Untouched),
+            ("curl_getinfo", Untouched),
+            ("curl_pause", Untouched),
+            ("curl_escape", Untouched),
+            ("curl_unescape", Untouched),
+        ],
+        on_cancel: OnCancel::Fail,
+        stop_query: super::curl::abandon_lookup,
+        ..plain("curl", &["curl"], &["curlhandle", "curlmultihandle"])
+    },
+    Library {
+        objects: &["libpq.", "pdo_pgsql."],
+        imports: &[c"poll", c"getaddrinfo"],
+        link: pdo_link,
+        roles: &[
+            ("lastinsertid", InsertId),
+            ("errorcode", Answer),
+            ("errorinfo", Answer),
+            ("rowcount", Untouched),
+            ("columncount", Untouched),
+            ("setfetchmode", Untouched),
+            ("bind*", Quiet),
+            ("fetch*", Quiet),
+            ("get*", Quiet),
+            ("intransaction", Quiet),
+            ("closecursor", Quiet),
+            ("quote", Quiet),
+        ],
+        is_held: Some(pdo_is_held),
+        roll_back: |pdo| {
+            call_built_in(pdo, "rollback").or_else(|_| pdo.call_built_in_method("exec", &["ROLLBACK".into()])).map(drop)
+        },
+        stop_query: |pdo| pdo_of(pdo).and_then(Pdo::postgres).into_iter().for_each(postgres::cancel),
+        ..plain("PDO", &["PDO", "pdo_mysql", "pdo_pgsql", "pdo_sqlite"], &["pdo", "pdostatement"])
+    },
+    Library {
+        objects: &["mysqlnd."],
+        imports: &[c"select"],
+        link: mysqli_link,
+        roles: &[
+            ("close", Close),
+            ("mysqli_close", Close),
+            ("mysqli_insert_id", Answer),
+            ("mysqli_affected_rows", Answer),
+            ("mysqli_errno", Answer),
+            ("mysqli_error", Answer),
+            ("mysqli_error_list", Answer),
+            ("mysqli_sqlstate", Answer),
+            ("mysqli_info", Answer),
+            ("mysqli_warning_count", Answer),
+            ("mysqli_thread_id", Untouched),
+            ("real_escape_string", Untouched),
+            ("mysqli_real_escape_string", Untouched),
+            ("fetch*", Quiet),
+            ("mysqli_fetch*", Quiet),
+            ("free*", Quiet),
+            ("mysqli_free*", Quiet),
+        ],
+        // SAFETY: a link's object is a `mysqli`.
+        is_held: Some(|link| unsafe { Mysql::of_mysqli(link) }.is_some_and(Mysql::is_engaged)),
+        roll_back: |link| call_built_in(link, "rollback").map(drop),
+        ..plain("mysqli", &["mysqli"], &["mysqli", "mysqli_stmt", "mysqli_result"])
+    },
+    Library {
+        objects: &["libpq.", "pgsql."],
+        imports: &[c"poll", c"getaddrinfo", c"usleep"],
+        link: postgres::link,
+        has_default_handle: true,
+        roles: &[
+            ("pg_close", Close),
+            ("pg_connect", Open),
+            ("pg_pconnect", Open),
+            ("pg_last_error", Answer),
+            ("pg_escape*", Quiet),
+            ("pg_field_t*", Quiet),
+            ("pg_fieldtype", Quiet),
+            // These only read a result.
+            ("pg_fetch*", Untouched),
+            ("pg_field*", Untouched),
+            ("pg_num*", Untouched),
+            ("pg_result*", Untouched),
+            ("pg_free*", Untouched),
+            ("pg_affected_rows", Untouched),
+            ("pg_cmdtuples", Untouched),
+            ("pg_last_oid", Untouched),
+            ("pg_getlastoid", Untouched),
+            ("pg_unescape_bytea", Untouched),
+        ],
+        is_held: Some(|link| postgres::connection_of(link).is_some_and(postgres::is_engaged)),
+        roll_back: postgres::roll_back,
+        stop_query: |link| postgres::connection_of(link).into_iter().for_each(postgres::cancel),
+        ..plain("pgsql", &["pgsql"], &["pgsql\\connection", "pgsql\\lob", "pgsql\\result"])
+    },
+    Library {
+        objects: &["redis."],
+        imports: &[c"poll", c"usleep"],
+        roles: &[
+            ("close", Close),
+            ("getlasterror", Answer),
+            ("multi", Pin),
+            ("pipeline", Pin),
+            ("watch", Pin),
+            ("exec", Unpin),
+            ("discard", Unpin),
+            ("unwatch", Unpin),
+            ("__destruct", Untouched),
+        ],
+        // `exec()` may end a MULTI and leave the pipeline around it.
+        is_held: Some(|redis| call_built_in(redis, "getmode").is_ok_and(|mode| mode.is_truthy())),
+        roll_back: |redis| {
+            while call_built_in(redis, "getmode")?.is_truthy() && call_built_in(redis, "discard")?.is_truthy() {}
+            call_built_in(redis, "unwatch").map(drop)
+        },
+        clear_error: Some("clearlasterror"),
+        ..plain("redis", &["redis"], &["redis", "rediscluster", "redissentinel", "redisarray"])
+    },
+    Library {
+        objects: &["sockets."],
+        imports: &[
+            c"recv",
+            c"recvfrom",
+            c"recvmsg",
+            c"send",
+            c"sendto",
+            c"sendmsg",
+            c"write",
+            c"accept",
+            c"accept4",
+            c"connect",
+            c"select",
+            c"getaddrinfo",
+        ],
+        roles: &[
+            ("socket_close", Close),
+            ("socket_read", Exchange),
+            ("socket_recv*", Exchange),
+            ("socket_accept", Exchange),
+            ("socket_connect", Exchange),
+            ("socket_write", Send),
+            ("socket_send*", Send),
+            ("socket_select", Unlocked),
+            ("socket_addrinfo*", Unlocked),
+            ("*", Untouched),
+        ],
+        on_cancel: OnCancel::Fail,
+        ..plain("sockets", &["sockets"], &["socket"])
+    },
+    Library {
+        objects: &["ftp."],
+        imports: &[c"poll"],
+        roles: &[("ftp_close", Close), ("ftp_quit", Close)],
+        ..plain("ftp", &["ftp"], &["ftp\\connection"])
+    },
+    Library {
+        objects: &["libmemcached.", "memcached."],
+        imports: &[c"poll", c"getaddrinfo", c"usleep"],
+        roles: &[("quit", Close), ("getresultcode", Answer), ("getresultmessage", Answer)],
+        ..plain("memcached", &["memcached"], &["memcached"])
+    },
+    // Not `getaddrinfo`: libldap holds a process-wide mutex around it.
+    Library {
+        objects: &["libldap"],
+        imports: &[c"poll", c"connect"],
+        roles: &[("ldap_unbind", Close), ("ldap_close", Close), ("ldap_errno", Answer), ("ldap_error", Answer)],
+        ..plain("ldap", &["ldap"], &["ldap\\connection"])
+    },
+    // The session is one handle. Starting it waits for the lock on its file.
+    Library { has_default_handle: true, ..plain("session", &["session"], &[]) },
+];
+
+fn call_built_in(object: &Object, method: &str) -> Result<Value> {
+    object.call_built_in_method(method, &[])
+}
+
+pub fn call_function(name: &str, arguments: &[Value]) -> Result<Value> {
+    BuiltIn::function(name).map_or(Ok(Value::NULL), |function| function.call(arguments))
+}
+
+/// `pdo` is the object of a link of the PDO row.
+pub fn pdo_of(pdo: &Object) -> Option<Pdo> {
+    // SAFETY: `pdo_link` puts only `PDO` objects in links.
+    unsafe { Pdo::of(pdo) }
+}
+
+/// Persistent connections are shared between objects, so the key is the connection's own address.
+fn pdo_link(kind: usize, handle: &Object) -> Option<Link> {
+    // SAFETY: the kind says which class it is.
+    let object = if kind == 0 { handle.clone() } else { unsafe { Pdo::owner_of(handle) }? };
+    Some(Link { key: pdo_of(&object)?.address(), object: Some(object) })
+}
+
+fn pdo_is_held(pdo: &Object) -> bool {
+    pdo_of(pdo).is_some_and(|pdo| match (pdo.mysql(), pdo.postgres()) {
+        (Some(mysql), _) => mysql.is_engaged(),
+        (_, Some(connection)) => postgres::is_engaged(connection),
+        _ => pdo.is_in_transaction(),
+    })
+}
+
+fn mysqli_link(kind: usize, handle: &Object) -> Option<Link> {
+    // SAFETY: the kind says which class it is.
+    let connection = unsafe { [Mysql::of_mysqli, Mysql::of_mysqli_statement, Mysql::of_mysqli_result][kind](handle) };
+    connection.map(|connection| Link { key: connection.address(), object: (kind == 0).then(|| handle.clone()) })
+}

@@ -1,0 +1,203 @@
+//! The blocking socket calls of ext/sockets, and `connect()` for libraries that make it on a blocking socket.
+
+use std::{
+    ffi::{CStr, c_int, c_void},
+    time::Duration,
+};
+
+use libc::{MSG_DONTWAIT, POLLIN, POLLOUT, msghdr, pollfd, sockaddr, socklen_t};
+
+use super::{errno, fail_as, fail_with, polite_call, poll};
+use crate::{
+    reactor::Instant,
+    runtime::{self, Backoff},
+    zend::{
+        contain,
+        stream::{is_descriptor_blocking as is_blocking, set_descriptor_blocking},
+    },
+};
+
+/// The value of a `SOL_SOCKET` option.
+pub fn option<T: Copy>(fd: c_int, name: c_int, mut value: T) -> T {
+    let mut size = size_of::<T>() as socklen_t;
+    // SAFETY: the kernel writes at most `size` bytes; callers pass the option's own plain type.
+    unsafe { libc::getsockopt(fd, libc::SOL_SOCKET, name, (&raw mut value).cast(), &mut size) };
+    value
+}
+
+fn deadline(fd: c_int, events: i16) -> Option<Instant> {
+    let time = option(
+        fd,
+        if events == POLLIN { libc::SO_RCVTIMEO } else { libc::SO_SNDTIMEO },
+        libc::timeval { tv_sec: 0, tv_usec: 0 },
+    );
+    Some(Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
+        .filter(|span| !span.is_zero())
+        .map(|span| Instant::now() + span)
+}
+
+/// Whether `fd` is that of the running function's `Socket`. A warning that it prints is also a `write()`.
+fn is_polite(name: &CStr, fd: c_int, flags: c_int) -> bool {
+    let socket = || polite_call(name)?.handle();
+    // SAFETY: only the sockets row lists these imports, and a `Socket` starts with its descriptor.
+    flags & MSG_DONTWAIT == 0 && socket().is_some_and(|socket| unsafe { socket.first_field::<c_int>() } == fd)
+}
+
+/// Waits until `fd` is ready. The error is the one that the blocking call would give.
+fn wait(fd: c_int, events: i16, deadline: Option<Instant>) -> Result<(), c_int> {
+    let mut descriptor = [pollfd { fd, events, revents: 0 }];
+    match poll::wait_for(&mut descriptor, deadline, None) {
+        None => Err(libc::ECANCELED),
+        Some(0) => Err(libc::EAGAIN),
+        Some(_) if descriptor[0].revents & libc::POLLNVAL != 0 => Err(libc::EBADF),
+        Some(_) => Ok(()),
+    }
+}
+
+/// Repeats `attempt`, which must not block and gets the bytes done so far, until at least `least` are done.
+fn transfer(fd: c_int, events: i16, least: usize, mut attempt: impl FnMut(usize) -> isize) -> isize {
+    contain(|| {
+        if runtime::is_interrupted() {
+            return fail_as(libc::ECANCELED) as isize;
+        }
+        if let Some(Err(cancellation)) = (runtime::is_turn_over() && is_blocking(fd)).then(runtime::yield_turn) {
+            return fail_with(cancellation) as isize;
+        }
+        let (mut done, mut limit, earlier) = (0, None, errno());
+        let error = loop {
+            match usize::try_from(attempt(done)).map_err(|_| errno()) {
+                Ok(count) if count > 0 && done + count < least => done += count,
+                // PHP looks at `errno` even after a success.
+                Ok(count) => return (fail_as(earlier), (done + count) as isize).1,
+                Err(libc::EAGAIN) if is_blocking(fd) => {
+                    match wait(fd, events, *limit.get_or_insert_with(|| deadline(fd, events))) {
+                        Ok(()) => {}
+                        Err(error) => break error,
+                    }
+                }
+                Err(error) => break error,
+            }
+        };
+        if done > 0 { done as isize } else { fail_as(error) as isize }
+    })
+}
+
+pub unsafe extern "C" fn recv(fd: c_int, buffer: *mut c_void, length: usize, flags: c_int) -> isize {
+    // SAFETY: here and below, the caller passes what libc's function takes.
+    unsafe { recvfrom(fd, buffer, length, flags, std::ptr::null_mut(), std::ptr::null_mut()) }
+}
+
+pub unsafe extern "C" fn recvfrom(
+    fd: c_int,
+    buffer: *mut c_void,
+    length: usize,
+    flags: c_int,
+    from: *mut sockaddr,
+    size: *mut socklen_t,
+) -> isize {
+    // SAFETY: as above; less than `length` is ever done.
+    let receive =
+        |done: usize, flags| unsafe { libc::recvfrom(fd, buffer.byte_add(done), length - done, flags, from, size) };
+    if !is_polite(c"recvfrom", fd, flags) {
+        return receive(0, flags);
+    }
+    let wants_all = flags & (libc::MSG_WAITALL | libc::MSG_PEEK) == libc::MSG_WAITALL
+        && option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM;
+    transfer(fd, POLLIN, if wants_all { length } else { 0 }, |done| receive(done, flags | MSG_DONTWAIT))
+}
+
+pub unsafe extern "C" fn send(fd: c_int, buffer: *const c_void, length: usize, flags: c_int) -> isize {
+    // SAFETY: as above.
+    unsafe { sendto(fd, buffer, length, flags, std::ptr::null(), 0) }
+}
+
+pub unsafe extern "C" fn sendto(
+    fd: c_int,
+    buffer: *const c_void,
+    length: usize,
+    flags: c_int,
+    to: *const sockaddr,
+    size: socklen_t,
+) -> isize {
+    // SAFETY: as above; less than `length` is ever done.
+    let send = |done: usize, flags| unsafe { libc::sendto(fd, buffer.byte_add(done), length - done, flags, to, size) };
+    if is_polite(c"sendto", fd, flags) {
+        transfer(fd, POLLOUT, length, |done| send(done, flags | MSG_DONTWAIT))
+    } else {
+        send(0, flags)
+    }
+}
+
+pub unsafe extern "C" fn write(fd: c_int, buffer: *const c_void, length: usize) -> isize {
+    // SAFETY: as above.
+    unsafe { if is_polite(c"write", fd, 0) { send(fd, buffer, length, 0) } else { libc::write(fd, buffer, length) } }
+}
+
+pub unsafe extern "C" fn recvmsg(fd: c_int, message: *mut msghdr, flags: c_int) -> isize {
+    // SAFETY: as above.
+    let receive = |flags| unsafe { libc::recvmsg(fd, message, flags) };
+    if is_polite(c"recvmsg", fd, flags) {
+        transfer(fd, POLLIN, 0, |_| receive(flags | MSG_DONTWAIT))
+    } else {
+        receive(flags)
+    }
+}
+
+pub unsafe extern "C" fn sendmsg(fd: c_int, message: *const msghdr, flags: c_int) -> isize {
+    // SAFETY: as above.
+    let send = |flags| unsafe { libc::sendmsg(fd, message, flags) };
+    if is_polite(c"sendmsg", fd, flags) {
+        transfer(fd, POLLOUT, 0, |_| send(flags | MSG_DONTWAIT))
+    } else {
+        send(flags)
+    }
+}
+
+pub unsafe extern "C" fn accept(fd: c_int, from: *mut sockaddr, size: *mut socklen_t) -> c_int {
+    // SAFETY: as above.
+    unsafe { accept4(fd, from, size, 0) }
+}
+
+pub unsafe extern "C" fn accept4(fd: c_int, from: *mut sockaddr, size: *mut socklen_t, flags: c_int) -> c_int {
+    // SAFETY: as above.
+    let accept = || unsafe { libc::accept4(fd, from, size, flags) };
+    if !is_polite(c"accept4", fd, 0) || !is_blocking(fd) {
+        return accept();
+    }
+    transfer(fd, POLLIN, 0, |_| without_blocking(fd, accept) as isize) as c_int
+}
+
+fn without_blocking(fd: c_int, call: impl FnOnce() -> c_int) -> c_int {
+    set_descriptor_blocking(fd, false);
+    let (result, error) = (call(), errno());
+    set_descriptor_blocking(fd, true);
+    if result < 0 { fail_as(error) } else { result }
+}
+
+pub unsafe extern "C" fn connect(fd: c_int, to: *const sockaddr, size: socklen_t) -> c_int {
+    // SAFETY: as above.
+    let connect = || unsafe { libc::connect(fd, to, size) };
+    if polite_call(c"connect").is_none() || !is_blocking(fd) {
+        return connect();
+    }
+    contain(|| {
+        let (limit, mut backoff) = (deadline(fd, POLLOUT), Backoff::new());
+        loop {
+            match (without_blocking(fd, connect), errno()) {
+                (0, _) => return 0,
+                // A Unix socket's backlog is full.
+                (_, libc::EAGAIN) if limit.is_none_or(|limit| Instant::now() < limit) => match backoff.pause() {
+                    Ok(()) => {}
+                    Err(cancellation) => return fail_with(cancellation),
+                },
+                (_, libc::EINPROGRESS) => break,
+                (_, error) => return fail_as(error),
+            }
+        }
+        match wait(fd, POLLOUT, limit).map(|()| option(fd, libc::SO_ERROR, 0)) {
+            Ok(0) => 0,
+            Err(libc::EAGAIN) => fail_as(libc::EINPROGRESS),
+            Ok(error) | Err(error) => fail_as(error),
+        }
+    })
+}

@@ -1,0 +1,204 @@
+//! Plain streams: pipes, FIFOs and terminals wait on the poller, and regular files only when they are not cached.
+
+use std::{
+    ffi::{c_char, c_int, c_void},
+    io::Seek,
+    os::unix::fs::FileExt,
+    time::Duration,
+};
+
+use super::{
+    sharing,
+    transfer::{Destination, Failure, Transfer},
+};
+use crate::{
+    hooks::{errno, fail_as, files},
+    reactor::poll_blocking,
+    runtime::{self, Backoff},
+    zend::{
+        contain,
+        patch::Original,
+        stream::{self, CloseOp, OptionOp, ReadOp, Stream, WriteOp},
+        sys,
+    },
+};
+
+/// A cold file is fetched in steps of at least this size.
+const READ_AHEAD: usize = 256 * 1024;
+
+static READ: Original<ReadOp> = Original::new();
+static WRITE: Original<WriteOp> = Original::new();
+static CLOSE: Original<CloseOp> = Original::new();
+static SET_OPTION: Original<OptionOp> = Original::new();
+
+pub fn install() {
+    // SAFETY: this table is a writable static.
+    unsafe {
+        READ.replace(&raw mut sys::php_stream_stdio_ops.read, read);
+        WRITE.replace(&raw mut sys::php_stream_stdio_ops.write, write);
+        CLOSE.replace(&raw mut sys::php_stream_stdio_ops.close, close);
+        SET_OPTION.replace(&raw mut sys::php_stream_stdio_ops.set_option, set_option);
+    }
+}
+
+fn is_pipe(stream: Stream) -> bool {
+    stream.has_flag(sys::PHP_STREAM_FLAG_NO_SEEK)
+}
+
+/// A pipe's descriptor may be shared with other processes, so we never change its mode: we ask before each call.
+fn would_block(fd: c_int, events: i16) -> bool {
+    let is_ready = poll_blocking(&mut [libc::pollfd { fd, events, revents: 0 }], Some(Duration::ZERO))
+        .is_ok_and(|ready| ready > 0);
+    !is_ready
+}
+
+unsafe extern "C" fn read(raw: *mut sys::php_stream, buffer: *mut c_char, length: usize) -> isize {
+    // SAFETY: the engine passes a live plain stream, and a buffer of that length.
+    contain(|| unsafe {
+        let stream = Stream::from_raw(raw);
+        let destination = Destination::new(stream, buffer, length);
+        let forward = || READ.get()(raw, destination.get().0, destination.get().1);
+        let Some(fd) = runtime::is_started().then(|| stream.plain_descriptor()).flatten() else { return forward() };
+        if is_pipe(stream) { read_pipe(stream, fd, forward) } else { read_file(stream, fd, destination, forward) }
+    })
+}
+
+fn read_pipe(stream: Stream, fd: c_int, forward: impl Fn() -> isize) -> isize {
+    let mut transfer = Transfer::new(stream, fd, None);
+    transfer.timeout = transfer.sharing.own_timeout.get();
+    transfer.sharing.has_timed_out.set(false);
+    let may_wait = runtime::would_block_others() || (transfer.timeout.is_some() && runtime::can_switch());
+    let outcome = transfer.admit_reader().and_then(|()| {
+        let is_ready = || if would_block(fd, libc::POLLIN) { fail_as(libc::EAGAIN) as isize } else { 0 };
+        if may_wait && stream::is_descriptor_blocking(fd) {
+            transfer.read(|| false, is_ready).map(drop)
+        } else {
+            Ok(())
+        }
+    });
+    match outcome {
+        Ok(()) => forward(),
+        Err(failure) => {
+            transfer.sharing.has_timed_out.set(matches!(failure, Failure::TimedOut));
+            transfer.conclude(failure);
+            -1
+        }
+    }
+}
+
+/// # Safety
+/// The destination must be the running read's.
+#[inline(always)]
+unsafe fn read_file(stream: Stream, fd: c_int, destination: Destination, forward: impl Fn() -> isize) -> isize {
+    let is_shared = sharing::has_reader(stream);
+    if !is_shared {
+        if !runtime::would_block_others() || runtime::is_interrupted() {
+            return forward();
+        }
+        let vector = libc::iovec { iov_base: destination.get().0.cast(), iov_len: destination.get().1 };
+        // SAFETY: the vector is the caller's buffer; -1 reads at the current position.
+        match (unsafe { libc::preadv2(fd, &vector, 1, -1, libc::RWF_NOWAIT) }, errno()) {
+            (0, _) if vector.iov_len > 0 => return (stream.mark_eof(), 0).1,
+            (count @ 0.., _) => return count,
+            (_, libc::EAGAIN) => {}
+            // The file system cannot tell, or the error is PHP's to report.
+            _ => return forward(),
+        }
+    }
+    // The worker only brings the bytes into the page cache, so a cancellation leaves the position as it was.
+    let (transfer, size) = (Transfer::new(stream, fd, None), READ_AHEAD.max(destination.get().1));
+    let fetch = move |mut file: std::fs::File| {
+        file.stream_position().and_then(|position| file.read_at(&mut vec![0; size], position))
+    };
+    let outcome = transfer
+        .admit_reader()
+        .and_then(|()| transfer.as_reader(|| transfer.wait(|_| files::offload_with(fd, fetch).map(|_| 0))));
+    outcome.map_or_else(|failure| (transfer.conclude(failure), -1).1, |()| forward())
+}
+
+unsafe extern "C" fn write(raw: *mut sys::php_stream, buffer: *const c_char, length: usize) -> isize {
+    // SAFETY: as in `read`.
+    contain(|| unsafe {
+        let (stream, forward) =
+            (Stream::from_raw(raw), |bytes: &[u8]| WRITE.get()(raw, bytes.as_ptr().cast(), bytes.len()));
+        let bytes = std::slice::from_raw_parts(buffer.cast(), length);
+        let fd = (is_pipe(stream) && length > 0 && runtime::would_block_others())
+            .then(|| stream.plain_descriptor())
+            .flatten();
+        let Some(transfer) =
+            fd.filter(|&fd| stream::is_descriptor_blocking(fd)).map(|fd| Transfer::new(stream, fd, None))
+        else {
+            return forward(bytes);
+        };
+        if transfer.has_just_failed(bytes) {
+            return -1;
+        }
+        // A pipe that polls as writable takes this much without blocking.
+        let (mut written, mut last) = (0, -1);
+        let outcome =
+            transfer.write(bytes, &mut written, false, |rest| match would_block(transfer.fd, libc::POLLOUT) {
+                true => fail_as(libc::EAGAIN) as isize,
+                false => (last = forward(&rest[..rest.len().min(libc::PIPE_BUF)]), last.max(0)).1,
+            });
+        // A pipe goes one way, so there is no reply to mistake.
+        transfer.sharing.last_writer.set(0);
+        match outcome.map_err(|failure| transfer.conclude(failure)) {
+            Ok(()) if written == 0 => last,
+            _ => transfer.count_written(bytes, written),
+        }
+    })
+}
+
+unsafe extern "C" fn close(raw: *mut sys::php_stream, close_descriptor: c_int) -> c_int {
+    // SAFETY: the engine passes a live plain stream.
+    contain(|| unsafe {
+        let stream = Stream::from_raw(raw);
+        if runtime::is_started() {
+            sharing::before_free(stream, is_pipe(stream).then(|| stream.plain_descriptor()).flatten());
+        }
+        CLOSE.get()(raw, close_descriptor)
+    })
+}
+
+unsafe extern "C" fn set_option(raw: *mut sys::php_stream, option: c_int, value: c_int, data: *mut c_void) -> c_int {
+    // SAFETY: the engine passes a live plain stream, and data of the type that the option calls for.
+    contain(|| unsafe {
+        let (stream, forward) = (Stream::from_raw(raw), |value| SET_OPTION.get()(raw, option, value, data));
+        match option as u32 {
+            _ if !runtime::is_started() => forward(value),
+            sys::PHP_STREAM_OPTION_READ_TIMEOUT if is_pipe(stream) => {
+                let sharing = sharing::of(stream);
+                sharing.own_timeout.set(stream::duration_of(&*data.cast()));
+                sharing.has_timed_out.set(false);
+                sys::PHP_STREAM_OPTION_RETURN_OK as c_int
+            }
+            sys::PHP_STREAM_OPTION_META_DATA_API if is_pipe(stream) && sharing::of(stream).has_timed_out.get() => {
+                let result = forward(value);
+                sys::add_assoc_bool_ex(data.cast(), c"timed_out".as_ptr(), c"timed_out".count_bytes(), true);
+                result
+            }
+            sys::PHP_STREAM_OPTION_LOCKING
+                if data.is_null() && value & (libc::LOCK_NB | libc::LOCK_UN) == 0 && runtime::would_block_others() =>
+            {
+                lock(stream, || forward(value | libc::LOCK_NB))
+            }
+            _ => forward(value),
+        }
+    })
+}
+
+/// The kernel has no event for a file lock, and a blocked thread could not be cancelled.
+fn lock(stream: Stream, attempt: impl Fn() -> c_int) -> c_int {
+    let mut backoff = Backoff::new();
+    loop {
+        match (attempt(), errno()) {
+            (-1, libc::EWOULDBLOCK) if !runtime::is_interrupted() => {}
+            (result, _) => return result,
+        }
+        let transfer = Transfer::new(stream, -1, None);
+        match transfer.wait(|wait| (wait.until(Some(backoff.next_try())), wait.park()).1) {
+            Ok(()) | Err(Failure::TimedOut) => {}
+            Err(failure) => return (transfer.conclude(failure), fail_as(libc::ECANCELED)).1,
+        }
+    }
+}

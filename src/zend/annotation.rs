@@ -1,0 +1,138 @@
+//! Attaching data of ours to the functions of other extensions. The engine copies it along with a function, into
+//! subclasses and closures.
+
+use std::{cell::Cell, ffi::c_void, ptr::NonNull};
+
+use super::{Class, Frame, Handler, PhpThread, Result, class::find_pointer, door, patch, sys, value::bytes_of};
+
+static SLOT: PhpThread<Cell<Option<usize>>> = PhpThread::new(Cell::new(None));
+
+/// Call at module start-up. The engine has only a few such slots, and all may be taken.
+pub fn reserve_slot() {
+    // SAFETY: rule 1.
+    SLOT.set(usize::try_from(unsafe { sys::zend_get_resource_handle(c"true_async".as_ptr()) }).ok());
+}
+
+pub fn has_slot() -> bool {
+    SLOT.get().is_some()
+}
+
+/// A built-in function or method.
+#[derive(Clone, Copy)]
+pub struct BuiltIn(pub(super) NonNull<sys::zend_function>);
+
+impl BuiltIn {
+    /// Every function and method that has a body. Call before any PHP code is compiled.
+    pub fn all() -> Vec<Self> {
+        // SAFETY: rule 1; the tables hold functions and classes.
+        unsafe {
+            let classes = patch::pointers_in::<sys::zend_class_entry>(global!(compiler_globals.class_table));
+            let tables = classes
+                .into_iter()
+                .map(|class| &raw mut (*class).function_table)
+                .chain([global!(compiler_globals.function_table)]);
+            tables.flat_map(|table| patch::pointers_in(table)).filter_map(|function| Self::from_raw(function)).collect()
+        }
+    }
+
+    /// # Safety
+    /// `function` must be null, or outlive every use of the result.
+    pub unsafe fn from_raw(function: *mut sys::zend_function) -> Option<Self> {
+        // SAFETY: the caller vouches for the function.
+        let is_built_in = |function: &NonNull<sys::zend_function>| unsafe {
+            u32::from(function.as_ref().type_) == sys::ZEND_INTERNAL_FUNCTION
+                && function.as_ref().internal_function.handler.is_some()
+        };
+        NonNull::new(function).filter(is_built_in).map(Self)
+    }
+
+    /// `name` is in lower case.
+    pub fn function(name: &str) -> Option<Self> {
+        // SAFETY: rule 1; built-in functions live as long as the process.
+        unsafe { Self::from_raw(find_pointer(global!(compiler_globals.function_table), name)?.as_ptr()) }
+    }
+
+    fn data(&self) -> &sys::zend_internal_function {
+        // SAFETY: see `from_raw`.
+        unsafe { &self.0.as_ref().internal_function }
+    }
+
+    pub fn name(&self) -> &[u8] {
+        // SAFETY: a function keeps its name alive.
+        unsafe { bytes_of(self.data().function_name) }
+    }
+
+    pub fn extension(&self) -> &[u8] {
+        // SAFETY: a module has a static name.
+        unsafe { self.data().module.as_ref().map_or(&[], |module| std::ffi::CStr::from_ptr(module.name).to_bytes()) }
+    }
+
+    pub fn handler(&self) -> Handler {
+        self.data().handler.expect("checked when it was found")
+    }
+
+    /// Gives it a new handler, and a note for [`Frame::annotation`]. All notes in the process have one type.
+    pub fn annotate<T>(self, note: &'static T, handler: Handler) {
+        if let Some(slot) = SLOT.get() {
+            // SAFETY: rule 1; the slot is ours.
+            let function = unsafe { &mut (*self.0.as_ptr()).internal_function };
+            (function.reserved[slot], function.handler) =
+                ((&raw const *note).cast_mut().cast::<c_void>(), Some(handler));
+        }
+    }
+
+    /// A nameless function that only carries a note, for [`Self::in_frame`].
+    pub fn carrier<T>(note: &'static T, handler: Handler) -> Self {
+        let carrier = Self(NonNull::from(Box::leak(Box::new(*door::NAMELESS))));
+        carrier.annotate(note, handler);
+        carrier
+    }
+
+    /// Like `in_own_frame`, with this as the running function.
+    pub fn in_frame<R>(self, body: impl FnOnce() -> Result<R>) -> Result<R> {
+        door::in_frame_of(self.0.as_ptr(), body)
+    }
+
+    pub fn call(self, arguments: &[super::Value]) -> Result<super::Value> {
+        let mut cache = sys::zend_fcall_info_cache { function_handler: self.0.as_ptr(), ..Default::default() };
+        // SAFETY: see `from_raw`.
+        unsafe { super::callable::call(&super::Value::UNDEF, &mut cache, arguments, None) }
+    }
+}
+
+impl Frame {
+    /// The note on the running function, if `handler` is what we gave it with the note.
+    ///
+    /// # Safety
+    /// `T` must be the type of the notes.
+    #[inline(always)]
+    pub unsafe fn annotation<T>(self, handler: Handler) -> Option<&'static T> {
+        // SAFETY: rule 3; only `annotate` gives a function that handler.
+        unsafe {
+            let function = &self.is_internal().then(|| &*self.data().func)?.internal_function;
+            let is_ours = function.handler.is_some_and(|own| std::ptr::fn_addr_eq(own, handler));
+            function.reserved[SLOT.get().filter(|_| is_ours)?].cast::<T>().as_ref()
+        }
+    }
+}
+
+impl Class {
+    /// A class that is already declared. `name` is in lower case.
+    pub fn find(name: &str) -> Option<Self> {
+        // SAFETY: rule 1; callers ask only for internal classes.
+        unsafe { find_pointer(global!(compiler_globals.class_table), name).map(|entry| Self::from_raw(entry.as_ptr())) }
+    }
+
+    /// The handlers of its objects. Call inside a request: they are only found through an object.
+    pub fn object_handlers(self) -> Option<*mut sys::zend_object_handlers> {
+        let sample = self.instantiate().ok()?;
+        sample.set_destructible(false);
+        // SAFETY: rule 2.
+        Some(unsafe { (*sample.as_ptr()).handlers }.cast_mut())
+    }
+}
+
+pub fn is_extension_loaded(name: &str) -> bool {
+    // SAFETY: rule 1.
+    unsafe { find_pointer::<c_void>(&raw const sys::module_registry, &name.to_ascii_lowercase()).is_some() }
+}
