@@ -14,7 +14,7 @@ $check = function ($resource) use (&$seen) {
     return after(1, $resource === 3 ? new Exception('check') : $resource !== 2);
 };
 $pool = new Pool(counter(), fn($resource) => $resource < 4 && print("destroyed $resource\n"), $check, min: 3, healthcheckInterval: 1);
-$lent = $pool->acquire();
+$lent = $pool->tryAcquire();
 for ($limit = timeout(10000); !isset($seen[5]) && !$limit->isCompleted();) {
     delay(1);
 }
