@@ -1,0 +1,44 @@
+<?php
+
+const FAULTS = ['reset', 'stalled', 'halfclosed'];
+
+/**
+ * Passes bytes both ways. Words in a reply steer it, so a test needs only to make a server say them:
+ * "wait200ms" holds the reply back, and "peer_reset" or another of FAULTS replaces it with that fault.
+ */
+function relay($client, $port, $firstDelay = 0)
+{
+    usleep($firstDelay * 1000);
+    $context = stream_context_create(['socket' => ['tcp_nodelay' => true]]);
+    $server = stream_socket_client("tcp://127.0.0.1:$port", context: $context);
+    stream_set_read_buffer($client, 0);
+    stream_set_read_buffer($server, 0);
+    while (true) {
+        [$ready, $none] = [[$client, $server], null];
+        stream_select($ready, $none, $none, null);
+        foreach ($ready as $source) {
+            $bytes = (string) @fread($source, 65536);
+            if ($source === $server && preg_match('/wait(\d+)ms/', $bytes, $match)) {
+                usleep($match[1] * 1000);
+            }
+            if ($source === $server && preg_match('/peer_(' . implode('|', FAULTS) . ')/', $bytes, $match)) {
+                return misbehave($client, $match[1]);
+            }
+            if ($bytes === '' || !@fwrite($source === $server ? $client : $server, $bytes)) {
+                return;
+            }
+        }
+    }
+}
+
+function misbehave($client, $fault)
+{
+    if ($fault === 'reset') {
+        socket_set_option(socket_import_stream($client), SOL_SOCKET, SO_LINGER, ['l_onoff' => 1, 'l_linger' => 0]);
+        return;
+    }
+    if ($fault === 'halfclosed') {
+        stream_socket_shutdown($client, STREAM_SHUT_WR);
+    }
+    @stream_get_contents($client);
+}
