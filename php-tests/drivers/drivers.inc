@@ -71,7 +71,7 @@ function driver_table()
         echo: fn($pdo, $text) => $pdo->query("SELECT '$text' AS said")->fetchColumn(),
         misuse: fn($pdo) => $pdo->exec('SELECT missing'),
         error: fn($pdo) => $pdo->errorInfo(),
-        sql: fn($pdo, $sql) => $pdo->query($sql)->fetchColumn(),
+        sql: fn($pdo, $sql) => $pdo->query($sql)->fetch()[0] ?? false,
     );
     $pdoPrepared = function ($pdo, $text) {
         $pdo->setAttribute(PDO::ATTR_EMULATE_PREPARES, false);

@@ -44,6 +44,12 @@ function named(...$names)
     return fn($driver) => in_array($driver->extension, $names);
 }
 
+/** Transfers on one multi handle run side by side instead. */
+function takes_turns($driver)
+{
+    return $driver->hasWholeCalls && $driver->extension !== 'curl';
+}
+
 function check($isTrue, $what, ...$seen)
 {
     $isTrue or throw new Exception("expected $what; got " . implode(' ', array_map(describe(...), $seen)));

@@ -1,0 +1,79 @@
+--TEST--
+Every driver gives way to a cancellation at once and cleanly, and no later caller gets the cancelled call's answer
+--FILE--
+<?php
+use function Async\{await, delay, protect, spawn};
+
+require __DIR__ . '/drivers.inc';
+require __DIR__ . '/suite.inc';
+
+each_driver('waiting for a reply', function ($driver) {
+    $handle = $driver->connect();
+    cancel_while_waiting(fn() => $driver->echo($handle, 'peer_stalled'));
+    [$took] = measure(function () use (&$handle) {
+        $handle = null;
+    });
+    check($took < slowed(500), 'the handle to be freed at once', $took);
+    same('fresh', $driver->echo($driver->connect(), 'fresh'));
+});
+
+each_driver('connecting', fn($driver) => cancel_while_waiting(fn() => $driver->connect('stalled'), 20));
+
+each_driver('waiting for a turn, which harms nobody', function ($driver) {
+    $handle = $driver->connect();
+    $first = start(fn() => $driver->echo($handle, slow(150)));
+    cancel_while_waiting(fn() => $driver->echo($handle, 'cancelled'), 20);
+    same(slow(150), await($first));
+    same('later', $driver->echo($handle, 'later'));
+}, takes_turns(...));
+
+each_driver('protected, so that the call ends first', function ($driver) {
+    $handle = $driver->connect();
+    $answer = null;
+    $caller = spawn(function () use ($driver, $handle, &$answer) {
+        protect(function () use ($driver, $handle, &$answer) {
+            $answer = $driver->echo($handle, slow(60));
+        });
+    });
+    delay(10);
+    $caller->cancel();
+    check(outcome(fn() => await($caller)) instanceof Cancellation, 'a cancellation afterwards');
+    same(slow(60), $answer);
+    same('later', $driver->echo($handle, 'later'));
+});
+
+each_driver('the server stops the query', function ($driver) {
+    [$handle, $observer] = [$driver->connect('postgres direct'), $driver->connect()];
+    $backend = $driver->sql($handle, 'SELECT pg_backend_pid()');
+    cancel_while_waiting(fn() => $driver->sql($handle, 'SELECT pg_sleep(30)'));
+    while ($driver->sql($observer, "SELECT count(*) FROM pg_stat_activity WHERE pid = $backend AND state = 'active'")) {
+        delay(10);
+    }
+}, fn($driver) => $driver->sql && $driver->server === 'postgres');
+
+each_driver('no descriptor is left behind', function ($driver) {
+    $round = function () use ($driver) {
+        $handle = $driver->connect();
+        cancel_while_waiting(fn() => $driver->echo($handle, 'peer_stalled'), 10);
+    };
+    $count = function () {
+        gc_collect_cycles();
+        return count(scandir('/proc/self/fd'));
+    };
+    $round();
+    $before = $count();
+    array_map($round, range(1, 4));
+    // PostgreSQL's cancel request has a connection of its own for a moment.
+    for ($tries = 100; $count() > $before && $tries--;) {
+        delay(10);
+    }
+    check($count() <= $before, "$before descriptors", $count());
+});
+?>
+--EXPECT--
+waiting for a reply
+connecting
+waiting for a turn, which harms nobody
+protected, so that the call ends first
+the server stops the query
+no descriptor is left behind
