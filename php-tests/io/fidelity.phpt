@@ -10,7 +10,9 @@ require __DIR__ . '/edge_cases.inc';
 $company = spawn(Async\delay(...), 3_600_000);
 $cases = all_cases();
 foreach (stock_transcripts(array_keys($cases)) as $name => $expected) {
-    if (($actual = await(spawn(transcript_of(...), $cases[$name]))) !== $expected) {
+    // A signal cuts short only a wait of the main script.
+    $actual = str_ends_with($name, ' signal') ? transcript_of($cases[$name]) : await(spawn(transcript_of(...), $cases[$name]));
+    if ($actual !== $expected) {
         echo "$name\n  without: $expected\n  with:    $actual\n";
     }
 }
