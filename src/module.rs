@@ -20,15 +20,16 @@ use crate::{
     zend::{PhpThread, Text, contain, engine, entry_points, sys, third_root},
 };
 
-static SETTINGS: IniEntryDefs<4> = IniEntryDefs::new([
+static SETTINGS: IniEntryDefs<5> = IniEntryDefs::new([
     IniEntryDef::new(c"async.debug_deadlock", c"1", IniEntryPermission::All),
-    seconds(c"async.shutdown_timeout", c"30"),
-    seconds(c"async.connection_wait_timeout", c"30"),
+    duration(c"async.shutdown_timeout", c"30"),
+    duration(c"async.connection_wait_timeout", c"30"),
+    duration(c"async.stall_warning_ms", c"0"),
     IniEntryDef::end(),
 ]);
 
-/// A setting that refuses anything but a number of seconds.
-const fn seconds(name: &'static CStr, default: &'static CStr) -> IniEntryDef {
+/// A setting that refuses anything but a number that is not negative.
+const fn duration(name: &'static CStr, default: &'static CStr) -> IniEntryDef {
     unsafe extern "C" fn check(
         _: *mut ffi::zend_ini_entry,
         new: *mut ffi::zend_string,

@@ -196,6 +196,11 @@ function get_coroutines(): array
 {
 }
 
+/** The scope tree as text, with each coroutine's state, age, place of spawning, wait and calls. Does not wait. */
+function dump_coroutines(): string
+{
+}
+
 /** Cancels every coroutine but the caller, and starts the clock of `async.shutdown_timeout`. Does not wait. */
 function graceful_shutdown(?AsyncCancellation $cancellationError = null): void
 {

@@ -14,7 +14,8 @@ function views($class)
     array_push($views, print_r($thrown, true), var_export($thrown, true), json_encode($thrown));
     $views[] = json_encode(array_keys((array) $thrown));
     $views[] = json_encode(get_object_vars($thrown));
-    return str_replace($class, 'Root', preg_replace('/string\(\d+\)/', '', $views));
+    // Its private properties go by the name of Error, whose layout it has.
+    return str_replace(['Exception', 'Cancellation', 'Error'], 'Root', preg_replace('/string\(\d+\)/', '', $views));
 }
 
 [$theirs, $ours] = array_map('views', ['Exception', 'Cancellation']);

@@ -17,13 +17,13 @@ $object = $class->newInstance('text');
 $class->getProperty('message')->setValue($object, 'changed');
 attempt('method', fn() => $class->getMethod('getMessage')->invoke($object));
 attempt('closure', fn() => $object->getMessage(...)());
-attempt('trace', fn() => $class->getProperty('trace')->setValue($object, []) ?? $object->getTrace());
+attempt('trace', fn() => $error->getProperty('trace')->setValue($object, []) ?? $object->getTrace());
 show('without the constructor', $class->newInstanceWithoutConstructor());
 ?>
 --EXPECT--
 root: false false true
 missing methods: []
-missing properties: []
+missing properties: ["string","trace","previous"]
 declared by: ["Cancellation"]
 its description names Error: 0
 method: "changed"

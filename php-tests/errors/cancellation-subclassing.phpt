@@ -38,4 +38,4 @@ custom Custom: stopped by me! in %s:99
 anonymous: "text"
 protected: Error(Cannot access protected property Custom::$message)
 clone: Error(Trying to clone an uncloneable object of class Custom)
-bad argument: TypeError(Cancellation::__construct(): Argument #1 ($message) must be of type string, array given)
+bad argument: TypeError(%s::__construct(): Argument #1 ($message) must be of type string, array given)

@@ -27,13 +27,15 @@ foreach ($changes as $name => $change) {
 $filter = stream_filter_append($a, 'string.toupper', STREAM_FILTER_READ);
 $reader = spawn(fn() => strtolower(fgets($a)));
 suspend();
-stream_filter_remove($filter);
+attempt('removing a filter', fn() => stream_filter_remove($filter));
 fwrite($b, "data\n");
-show('filter removed', await($reader, timeout(5000)));
+fclose($b);
+show('its reader', await($reader, timeout(5000)));
 ?>
 --EXPECT--
 shutdown: false
 socket_close: false
 chunk size: "data\n"
 feof: "data\n"
-filter removed: "data\n"
+removing a filter: Async\InputOutputException(Cannot remove a filter while another coroutine is reading through it)
+its reader: "data\n"

@@ -80,6 +80,11 @@ impl Native for Channel {
 
     fn trace(&self, collector: &mut Collector) {
         collector.visit(&*self.core.contents());
+        for &id in &self.core.values.line.queue.tags() {
+            Object::peek_id(id, |future| {
+                _ = Handle::<Future>::downcast(future).inspect(|future| future.trace_anchor(collector))
+            });
+        }
     }
 }
 
@@ -225,8 +230,10 @@ impl Channel {
     #[inline(always)]
     fn send(this: &Handle<Self>, value: &Value, token: Option<&Target>) -> Result<()> {
         Target::check(token)?;
-        runtime::checkpoint()?;
         let places = &this.core.places;
+        if places.has_free() {
+            runtime::checkpoint()?;
+        }
         while this.closed.get().is_none() {
             let park = |wait: &Wait| wait.park_for(places, Awaited::object(this.as_object()), token);
             let has_place = places.try_acquire() || this.wait(this.send_timeout.get(), Reason::NoConsumers, park)?;
@@ -269,7 +276,7 @@ impl Channel {
     }
 
     /// The loser of a race between two `recvAsync()` calls must not take a value with it.
-    fn take_back(channel: Option<&Object>, unclaimed: Option<Value>) {
+    fn take_back(channel: Option<&Object>, _: u32, unclaimed: Option<Value>) {
         if let Some((channel, value)) = channel.and_then(Handle::<Self>::downcast).zip(unclaimed) {
             channel.core.put_back(value);
             channel.serve_future();

@@ -147,13 +147,18 @@ impl Gathering {
             reader.cancel(&errors::cancellation("No more items are needed"), Cause::Event);
         }
         // The source may have failed after the last look.
-        gathering.input.end.take().unwrap_or(Ok(())).and(gathered).map(|()| gathering)
+        gathering.input.end.take().unwrap_or(Ok(())).and(gathered)?;
+        // Only now do the results count as taken: a channel wants back what a failed call had gathered.
+        for position in gathering.results.iter().filter_map(|(position, _)| Value::from(position).as_int()) {
+            gathering.with_member(position as u32, |member| drop(member.completion().read()))?;
+        }
+        Ok(gathering)
     }
 
     fn gather(&mut self, token: Option<&Target>) -> Result<()> {
         (0..self.input.len()).try_for_each(|position| self.record(position))?;
         if self.is_decided()? {
-            return Ok(());
+            return runtime::checkpoint();
         }
         Target::check(token)?;
         let wait = Wait::new()?;
@@ -199,7 +204,7 @@ impl Gathering {
         }
         let key = ArrayKey::Index(position.into());
         match self
-            .with_member(position, |member| member.completion().is_settled().then(|| member.completion().read()))?
+            .with_member(position, |member| member.completion().is_settled().then(|| member.completion().peek()))?
         {
             Some(Ok(result)) => self.results.insert(&key, result),
             Some(Err(error)) if self.goal.stops_at_error => return Err(error),

@@ -25,6 +25,7 @@ pub fn register() {
         "Async\\get_coroutines(): array" => |_| {
             Ok(Coroutine::all().into_iter().filter(|coroutine| coroutine.state().is_some()).collect::<Array>())
         },
+        "Async\\dump_coroutines(): string" => |_| runtime::dump(),
         "Async\\graceful_shutdown(?Async\\AsyncCancellation $cancellationError = null): void" => |call| {
             shutdown::begin(call.cancellation(0)?, Some(&Coroutine::current()?).filter(|_| runtime::can_switch()));
             Ok(())

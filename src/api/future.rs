@@ -37,8 +37,8 @@ impl Trace for Step {
 pub struct Origin {
     pub place: Option<Enlistment>,
     pub subject: Option<Object>,
-    /// Called once the place is given up, with the value if it came and nobody took it.
-    pub on_end: fn(Option<&Object>, Option<Value>),
+    /// Called once the place is given up, with the future's id, and with the value if it came and nobody took it.
+    pub on_end: fn(Option<&Object>, u32, Option<Value>),
 }
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ pub struct Future {
     derived: Slot<Vec<Handle<Future>>>,
     step: Slot<Option<Step>>,
     origin: Slot<Option<Origin>>,
-    /// Itself, while an origin owes it a value that callbacks are waiting for. The collector does not see this.
+    /// Itself, while an origin owes it a value that callbacks are waiting for.
     anchor: Slot<Option<Handle<Future>>>,
 }
 
@@ -72,7 +72,7 @@ impl Native for Future {
 
     fn destruct(this: &Handle<Self>) -> Result<()> {
         let is_unclaimed = this.completion.is_settled() && !this.completion.is_taken() && !this.is_ignored.get();
-        this.leave_origin(this.completion.peek().ok().filter(|_| is_unclaimed));
+        Self::leave_origin(this, this.completion.peek().ok().filter(|_| is_unclaimed));
         if this.core.get().is_some() || this.is_ignored.get() {
             return Ok(());
         }
@@ -142,11 +142,16 @@ impl Future {
         self.origin.set(Some(origin));
     }
 
-    pub fn leave_origin(&self, unclaimed: Option<Value>) {
-        if let Some(Origin { place, subject, on_end }) = self.origin.take() {
+    pub fn leave_origin(this: &Handle<Self>, unclaimed: Option<Value>) {
+        if let Some(Origin { place, subject, on_end }) = this.origin.take() {
             drop(place);
-            on_end(subject.as_ref(), unclaimed);
+            on_end(subject.as_ref(), this.as_object().id(), unclaimed);
         }
+    }
+
+    /// For an origin that is an object: the anchor is in effect its reference.
+    pub fn trace_anchor(&self, collector: &mut Collector) {
+        collector.visit(&self.anchor);
     }
 
     /// Whether an outcome given to it could still reach anybody. `this` must be the producer's only reference.
@@ -166,7 +171,7 @@ impl Future {
         this.derived.take().into_iter().for_each(|derived| Self::schedule(this, derived));
         this.anchor.set(None);
         if has_failed {
-            this.leave_origin(None);
+            Self::leave_origin(this, None);
         }
     }
 
@@ -194,7 +199,14 @@ impl Future {
             (_, input) => input,
         };
         derived.is_orphan.set(source.is_orphan.get() && outcome.as_ref().err() == input.as_ref().err());
-        Self::resolve(derived, outcome.map_err(shutdown::absorb_exit));
+        let outcome = outcome.map_err(shutdown::absorb_exit);
+        if let Some(late) =
+            outcome.as_ref().err().filter(|error| derived.completion.is_settled() && errors::is_error(error))
+        {
+            let (message, created_at) = (exception::message_of(late), &derived.created_at);
+            exception::warn(&format!("Unhandled exception in a cancelled Future: {message}. Created at {created_at}"))?;
+        }
+        Self::resolve(derived, outcome);
         Ok(Value::NULL)
     }
 }

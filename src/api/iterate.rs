@@ -22,6 +22,7 @@ struct Iteration {
     job: OnceCell<Job>,
     /// One worker at a time advances the source.
     source_turn: Permits,
+    reader: Slot<Option<Handle<Coroutine>>>,
     workers_to_come: Cell<usize>,
     workers: Cell<usize>,
     is_over: Cell<bool>,
@@ -63,7 +64,7 @@ impl Iteration {
         match worked.map_err(shutdown::absorb_exit) {
             Err(error) if this.failure.is_some() || (is_cancelled && this.end_reason.is_some()) => return Err(error),
             Err(error) => this.failure.set(Some(error)),
-            Ok(()) if this.workers.get() == 0 && job.cancels_pending => {}
+            Ok(()) if this.workers.get() == 0 && job.cancels_pending && job.scope.has_several_tasks() => {}
             Ok(()) => return Ok(Value::NULL),
         }
         this.end(job);
@@ -77,6 +78,9 @@ impl Iteration {
                 Self::add_worker(this, job, |iteration| Self::work(iteration, true))?;
             }
             if job.callback.call(&[value, key])?.as_bool() == Some(false) {
+                this.is_over.set(true);
+                // A worker that waits for the source would take an item that nobody wants.
+                this.reader.take().inspect(|reader| reader.interrupt(errors::cancellation("The iteration has ended")));
                 break;
             }
         }
@@ -88,7 +92,15 @@ impl Iteration {
         if !this.source_turn.try_acquire() {
             Wait::new()?.park_for(&this.source_turn, Awaited::Hidden, None)?;
         }
-        let item = if this.is_over.get() { Ok(None) } else { job.source.next() };
+        let me = Coroutine::current()?;
+        this.reader.set(Some(me.clone()));
+        let mut item = if this.is_over.get() { Ok(None) } else { job.source.next() };
+        if this.reader.take().is_none() {
+            me.forget_interruption();
+            item = item.or_else(|thrown| {
+                if errors::is_cancellation(&thrown) && !me.is_cancel_requested() { Ok(None) } else { Err(thrown) }
+            });
+        }
         this.is_over.update(|is_over| is_over || !matches!(item, Ok(Some(_))));
         this.source_turn.release();
         item

@@ -146,8 +146,11 @@ impl Pool {
     }
 
     fn acquire(this: &Handle<Self>, timeout: Duration) -> Result<Value> {
-        runtime::checkpoint()?;
         let (permits, mut deadline) = (&this.stock.permits, None);
+        // One who must wait anyway takes its place in line first.
+        if permits.has_free() {
+            runtime::checkpoint()?;
+        }
         while this.is_available()? {
             if !permits.try_acquire() {
                 let wait = Wait::new()?;

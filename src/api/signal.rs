@@ -72,11 +72,11 @@ fn signal(call: &Call) -> Result<Handle<Future>> {
 fn deliver(future: &Object, signal: c_int) {
     if let Some(future) = Handle::<Future>::downcast(future) {
         Future::resolve(future, Ok(SIGNAL.case_for(number(signal)).into()));
-        future.leave_origin(None);
+        Future::leave_origin(future, None);
     }
 }
 
-fn on_end(guard: Option<&Object>, _: Option<Value>) {
+fn on_end(guard: Option<&Object>, _: u32, _: Option<Value>) {
     guard.and_then(Handle::<Coroutine>::downcast).inspect(|guard| guard.dismiss());
     signals::tidy();
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    future::Future,
+    future::{Future, Origin},
     interfaces::{AWAITABLE, CANCEL},
 };
 use crate::{
@@ -42,6 +42,9 @@ struct Ledger {
     running: usize,
 }
 
+/// Tasks with their numbers.
+type Forgotten = Vec<(u64, Task)>;
+
 #[derive(Clone, Copy)]
 enum Question {
     Next,
@@ -59,6 +62,8 @@ pub struct Group<const FORGETS: bool> {
     /// A permit for each task that may be running or queued.
     admissions: Permits,
     ledger: RefCell<Ledger>,
+    /// By the id of a future: the tasks that a set has answered it with, until the answer is taken.
+    lent: RefCell<BTreeMap<u32, Forgotten>>,
     keys: Slot<Array>,
     next_index: Cell<i64>,
     /// Unanswered futures, by `Question`.
@@ -89,6 +94,11 @@ impl<const FORGETS: bool> Native for Group<FORGETS> {
             .iter()
             .flat_map(|ledger| ledger.tasks.values())
             .for_each(|task| _ = collector.visit(&task.coroutine));
+        self.lent
+            .try_borrow()
+            .iter()
+            .flat_map(|lent| lent.values().flatten())
+            .for_each(|(_, task)| _ = collector.visit(&task.coroutine));
         self.asked.iter().for_each(|futures| _ = collector.visit(futures));
         collector.visit(&self.finally).visit(&self.parent);
     }
@@ -248,10 +258,15 @@ impl<const FORGETS: bool> Group<FORGETS> {
             while let Some(future) = futures.with(VecDeque::pop_front) {
                 // A future that has been given up must not swallow a result.
                 if Future::is_wanted(&future) {
-                    let Some(answer) = this.answer(question) else {
+                    let Some((answer, forgotten)) = this.answer(question) else {
                         futures.with(|futures| futures.push_front(future));
                         break;
                     };
+                    if answer.is_ok() && !forgotten.is_empty() {
+                        this.lent.borrow_mut().insert(future.as_object().id(), forgotten);
+                        let subject = Some(this.as_object().clone());
+                        future.set_origin(Origin { place: None, subject, on_end: Self::take_back });
+                    }
                     Future::resolve(&future, answer);
                 }
             }
@@ -271,7 +286,28 @@ impl<const FORGETS: bool> Group<FORGETS> {
         runtime::call_protected(callbacks, group)
     }
 
-    fn answer(&self, question: Question) -> Option<Result<Value>> {
+    /// A future that was answered and never read must not take results with it.
+    fn take_back(set: Option<&Object>, future: u32, unclaimed: Option<Value>) {
+        let Some(this) = set.and_then(Handle::<Self>::downcast) else { return };
+        let lent = this.lent.borrow_mut().remove(&future);
+        let Some(tasks) = lent.filter(|_| unclaimed.is_some()) else { return };
+        for (number, mut task) in tasks {
+            if this.keys.with(|keys| keys.get(&task.key).is_some()) {
+                task.key = this.free_index();
+            }
+            this.keys.with(|keys| keys.insert(&task.key, ()));
+            let mut ledger = this.ledger.borrow_mut();
+            ledger.ended.extend(task.rank.map(|rank| (rank, number)));
+            ledger
+                .succeeded
+                .extend(task.rank.filter(|_| task.coroutine.completion.has_succeeded()).map(|rank| (rank, number)));
+            ledger.tasks.insert(number, task);
+        }
+        Self::review(this);
+    }
+
+    /// With it come the tasks that a set forgets by giving it.
+    fn answer(&self, question: Question) -> Option<(Result<Value>, Forgotten)> {
         let ledger = self.ledger.borrow();
         let (is_idle, is_empty) = (ledger.running == 0, ledger.tasks.is_empty());
         let first = match question {
@@ -281,20 +317,25 @@ impl<const FORGETS: bool> Group<FORGETS> {
         };
         drop(ledger);
         match (first, question) {
-            (Some(number), _) => Some(self.deliver(number).coroutine.completion.read()),
-            _ if !is_idle => None,
-            (_, Question::Next | Question::Any) if is_empty => {
-                self.is_closed.get().then(|| Err(errors::misuse(format!("The {} has no task left", Self::NAME))))
+            (Some(number), _) => {
+                let task = self.deliver(number);
+                Some((task.coroutine.completion.read(), FORGETS.then_some((number, task)).into_iter().collect()))
             }
+            _ if !is_idle => None,
+            (_, Question::Next | Question::Any) if is_empty => self
+                .is_closed
+                .get()
+                .then(|| (Err(errors::misuse(format!("The {} has no task left", Self::NAME))), Vec::new())),
             _ => {
                 let (results, failures) = (self.outcomes(true), self.outcomes(false));
+                let mut forgotten = Vec::new();
                 if FORGETS {
                     self.keys.set(Array::default());
-                    let next_number = self.ledger.borrow().next_number;
-                    drop(self.ledger.replace(Ledger { next_number, ..Ledger::default() }));
+                    let Ledger { next_number, next_rank, .. } = *self.ledger.borrow();
+                    forgotten.extend(self.ledger.replace(Ledger { next_number, next_rank, ..Ledger::default() }).tasks);
                 }
                 let is_wanted = failures.is_empty() || matches!(question, Question::AllSuccesses);
-                Some(if is_wanted { Ok(results.into()) } else { Err(combine(&failures)) })
+                Some((if is_wanted { Ok(results.into()) } else { Err(combine(&failures)) }, forgotten))
             }
         }
     }

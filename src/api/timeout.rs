@@ -27,7 +27,8 @@ impl Native for Timeout {
 impl Awaitable for Timeout {
     fn completion(&self) -> &Completion {
         if !self.completion.is_settled() && Instant::now() >= self.deadline {
-            self.completion.settle(Err(errors::timed_out(self.ms)));
+            // The arguments of the waiting call include this timeout, and would make a cycle.
+            self.completion.settle(Err(crate::zend::exception::without_arguments(|| errors::timed_out(self.ms))));
         }
         &self.completion
     }

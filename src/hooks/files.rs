@@ -74,7 +74,17 @@ pub unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_uint) -
     let is_plain = flags & (libc::O_NONBLOCK | libc::O_EXCL) != 0 || flags & libc::O_ACCMODE == libc::O_RDWR;
     if is_plain
         || !runtime::would_block_others()
-        || !is_in(&[b"fopen", b"file_get_contents", b"file_put_contents", b"file", b"readfile"])
+        || !is_in(&[
+            b"fopen",
+            b"file_get_contents",
+            b"file_put_contents",
+            b"file",
+            b"readfile",
+            b"copy",
+            b"md5_file",
+            b"sha1_file",
+            b"hash_file",
+        ])
     {
         return open(flags);
     }

@@ -34,6 +34,8 @@ static PHP_THREAD: AtomicUsize = AtomicUsize::new(0);
 pub fn register(module: c_int) {
     zend::stream::register_retired_type(module);
     zend::annotation::reserve_slot();
+    libraries::pooled::register();
+    entry_points::after_startup(libraries::pooled::declare_constants);
 }
 
 /// The hooks that must be in place before any PHP code is compiled. Each costs a branch until the runtime starts.

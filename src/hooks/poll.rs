@@ -152,7 +152,8 @@ pub unsafe extern "C" fn select(
                 frame.function_name().ends_with(b"select") || frame.function_name().ends_with(b"poll")
             })
         };
-        if polite_call(c"select").is_none() || !is_for_waiting() {
+        let is_invalid = timeout.as_ref().is_some_and(|time| time.tv_sec < 0 || time.tv_usec < 0);
+        if polite_call(c"select").is_none() || !is_for_waiting() || is_invalid {
             return libc::select(count, read, write, except, timeout);
         }
         let sets = [read, write, except];
@@ -167,9 +168,9 @@ pub unsafe extern "C" fn select(
             .map(|fd| pollfd { fd, events: events_of(fd), revents: 0 })
             .filter(|entry| entry.events != 0);
         let length = list.iter_mut().zip(wanted).map(|(place, entry)| *place = entry).count();
-        let span = timeout.as_ref().map(|time| {
-            Duration::from_secs(time.tv_sec.max(0) as u64) + Duration::from_micros(time.tv_usec.max(0) as u64)
-        });
+        let span = timeout
+            .as_ref()
+            .map(|time| Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64));
         contain(|| {
             if let Err(cancellation) = runtime::checkpoint() {
                 return fail_with(cancellation);

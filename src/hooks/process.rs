@@ -13,12 +13,18 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{fail_as, fail_with, is_in};
 use crate::{
     reactor::{Direction, process},
-    runtime::{self, Backoff, Held, Wait, errors},
-    zend::{PhpThread, Result, contain, exception},
+    runtime::{self, Backoff, Coroutine, Held, Wait, errors},
+    zend::{PhpThread, Result, annotation::BuiltIn, contain, exception},
 };
 
+struct Child {
+    pid: pid_t,
+    /// It was started for its output, by work that had not been cancelled.
+    is_expendable: bool,
+}
+
 /// glibc keeps the child of a `popen()` to itself and waits for it out of our sight, so we start our own.
-static CHILDREN: PhpThread<RefCell<FxHashMap<*mut FILE, pid_t>>> =
+static CHILDREN: PhpThread<RefCell<FxHashMap<*mut FILE, Child>>> =
     PhpThread::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
 
 pub unsafe extern "C" fn popen(command: *const c_char, mode: *const c_char) -> *mut FILE {
@@ -31,7 +37,9 @@ pub unsafe extern "C" fn popen(command: *const c_char, mode: *const c_char) -> *
         match process::spawn_shell(CStr::from_ptr(command), direction == b"r") {
             Ok((child, pipe)) => {
                 let file = libc::fdopen(pipe.into_raw_fd(), mode);
-                CHILDREN.borrow_mut().insert(file, child);
+                CHILDREN
+                    .borrow_mut()
+                    .insert(file, Child { pid: child, is_expendable: direction == b"r" && !is_caller_cancelled() });
                 file
             }
             Err(error) => (fail_as(error.raw_os_error().unwrap_or(libc::ENOMEM)), ptr::null_mut()).1,
@@ -45,7 +53,12 @@ pub unsafe extern "C" fn pclose(file: *mut FILE) -> c_int {
         let Some(child) = CHILDREN.borrow_mut().remove(&file) else { return libc::pclose(file) };
         libc::fclose(file);
         let mut status = -1;
-        while reap_command(child, &mut status, 0) < 0 && super::errno() == libc::EINTR {}
+        // Inside `finally`, no exception is pending.
+        if child.is_expendable && is_caller_cancelled() {
+            (libc::waitpid(child.pid, &mut status, WNOHANG) == 0).then(|| process::kill_tree(child.pid));
+            return status;
+        }
+        while reap_command(child.pid, &mut status, 0) < 0 && super::errno() == libc::EINTR {}
         status
     })
 }
@@ -53,6 +66,25 @@ pub unsafe extern "C" fn pclose(file: *mut FILE) -> c_int {
 /// Whether a cancellation is on its way out, so that whatever is being closed belongs to cancelled work.
 fn is_cancelled() -> bool {
     exception::pending().is_some_and(|thrown| errors::is_cancellation(&thrown))
+}
+
+fn is_caller_cancelled() -> bool {
+    runtime::is_started() && Coroutine::current().is_ok_and(|caller| caller.has_met_cancellation())
+}
+
+/// We cannot tell which signal came, only whether any handler was set up to cut system calls short.
+fn signals_interrupt() -> bool {
+    let Some(handler_of) = BuiltIn::function("pcntl_signal_get_handler") else { return false };
+    (1..32).any(|signal: c_int| {
+        // SAFETY: this only reads the action, for which all zeros is valid.
+        let action = unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, ptr::null(), &mut action);
+            action
+        };
+        action.sa_flags & libc::SA_RESTART == 0
+            && handler_of.call(&[i64::from(signal).into()]).is_ok_and(|handler| handler.as_int().is_none())
+    })
 }
 
 /// Waits for a command of PHP's own. If that is cancelled, the command ends too.
@@ -91,7 +123,7 @@ fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn
         if heeds_signals {
             wait.on_signal();
         }
-        if wait.park()? == Wait::SIGNAL {
+        if wait.park()? == Wait::SIGNAL && signals_interrupt() {
             return Ok(Some(try_wait(options | WNOHANG))
                 .filter(|&answer| answer != 0)
                 .unwrap_or_else(|| fail_as(libc::EINTR)));

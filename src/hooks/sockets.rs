@@ -195,7 +195,8 @@ pub unsafe extern "C" fn connect(fd: c_int, to: *const sockaddr, size: socklen_t
             }
         }
         match wait(fd, POLLOUT, limit).map(|()| option(fd, libc::SO_ERROR, 0)) {
-            Ok(0) => 0,
+            // Only a second call makes the kernel count the socket as connected.
+            Ok(0) => (without_blocking(fd, connect), 0).1,
             Err(libc::EAGAIN) => fail_as(libc::EINPROGRESS),
             Ok(error) | Err(error) => fail_as(error),
         }

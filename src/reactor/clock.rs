@@ -9,9 +9,20 @@ impl Instant {
 
     #[inline]
     pub fn now() -> Self {
+        Self::read(libc::CLOCK_MONOTONIC)
+    }
+
+    /// A few milliseconds behind, and several times cheaper.
+    #[inline]
+    pub fn roughly_now() -> Self {
+        Self::read(libc::CLOCK_MONOTONIC_COARSE)
+    }
+
+    #[inline]
+    fn read(clock: libc::clockid_t) -> Self {
         let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
         // SAFETY: `time` is a valid place for the result.
-        unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+        unsafe { libc::clock_gettime(clock, &mut time) };
         Self(time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
     }
 

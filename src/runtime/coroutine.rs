@@ -68,6 +68,7 @@ pub struct Coroutine {
     pub(super) inheritance: Slot<Inheritance>,
     pub(super) extras: Slot<Option<Box<Extras>>>,
     pub spawned_at: Location,
+    pub(super) born_at: Instant,
     pub(super) started: Cell<bool>,
     /// Its body has returned, and it is only cleaning up.
     pub(super) ending: Cell<bool>,
@@ -187,6 +188,7 @@ impl Coroutine {
             body: Slot::new(body),
             inheritance,
             spawned_at: Location::here(),
+            born_at: Instant::roughly_now(),
             ..Self::default()
         });
         let task = sched(|sched| sched.create(coroutine.downgrade().address()));
@@ -362,6 +364,11 @@ impl Coroutine {
 
     pub fn is_cancel_requested(&self) -> bool {
         self.cancel_requested.get()
+    }
+
+    /// Whether its cancellation has been thrown into it.
+    pub fn has_met_cancellation(&self) -> bool {
+        self.cancel_requested.get() && self.task.get().is_some_and(|task| !sched(|sched| sched.is_cancel_pending(task)))
     }
 
     /// `None` once it has finished.

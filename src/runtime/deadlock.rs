@@ -30,17 +30,23 @@ pub(super) fn resolve() {
 fn report(stuck: &[Handle<Coroutine>]) -> String {
     let mut text = String::from("Deadlock: every coroutine is waiting, and no timer or I/O can wake one.");
     for coroutine in stuck.iter().take(MOST_LISTED) {
-        let sources = coroutine.awaiting().into_iter().map(|(kind, target, _)| match target.as_object() {
-            Some(object) => format!("{kind} #{}", object.id()),
-            None => kind,
-        });
-        let sources = sources.collect::<Vec<_>>().join(" or ");
+        let sources = describe_wait(coroutine);
         _ = write!(text, "\n  {} waits at {} for {sources}", coroutine_name(coroutine), coroutine.innermost_place());
     }
     if stuck.len() > MOST_LISTED {
         _ = write!(text, "\n  ... and {} more", stuck.len() - MOST_LISTED);
     }
     text
+}
+
+pub(super) fn describe_wait(coroutine: &Coroutine) -> String {
+    let sources =
+        coroutine.awaiting().into_iter().map(|(kind, target, _)| match (target.as_object(), target.as_int()) {
+            (Some(object), _) => format!("{kind} #{}", object.id()),
+            (_, Some(fd)) => format!("{kind} on descriptor {fd}"),
+            _ => kind,
+        });
+    sources.collect::<Vec<_>>().join(" or ")
 }
 
 pub(super) fn coroutine_name(coroutine: &Handle<Coroutine>) -> String {

@@ -1,6 +1,6 @@
 //! Running one coroutine from start to end, and deciding who gets its error.
 
-use super::{Body, Coroutine, RT, Scope, errors, gate, request, sched, shutdown};
+use super::{Body, Coroutine, RT, Scope, errors, gate, request, sched, shutdown, stall};
 use crate::{
     sched::TaskId,
     zend::{Array, Callable, Handle, Object, Result, Value, WeakHandle, exception, state},
@@ -9,6 +9,7 @@ use crate::{
 /// Runs a task that has not started, on the current stack, to its end.
 #[inline(always)]
 pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
+    stall::is_watching().then(stall::begin_turn);
     coroutine.inheritance.take().install();
     let body = coroutine.body.take();
     let outcome = match &body {
@@ -32,6 +33,7 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
     let_go(task, coroutine);
     state::release_own_state();
     fail_on_destructor_error();
+    stall::is_watching().then(stall::end_turn);
 }
 
 /// Ends a task that could get no stack. The caller has switching off.

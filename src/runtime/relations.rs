@@ -15,8 +15,7 @@ pub struct WeakCoroutine {
 impl WeakCoroutine {
     #[inline]
     pub fn of(coroutine: &Handle<Coroutine>) -> Self {
-        let serial = coroutine.task.get().map_or(0, |task| sched(|sched| sched.serial(task)));
-        Self { id: coroutine.as_object().id(), serial: serial as u32 }
+        Self { id: coroutine.as_object().id(), serial: coroutine.serial() as u32 }
     }
 
     pub fn get(self) -> Option<Handle<Coroutine>> {
@@ -36,6 +35,7 @@ impl WeakCoroutine {
 #[derive(Clone, Copy)]
 pub struct Grant {
     number: u64,
+    is_inherited: bool,
     /// Only for the coroutine that it was made for: what to call, with a key and the number, if that ends first.
     on_end: Option<(OnEnd, usize)>,
 }
@@ -59,6 +59,7 @@ pub(super) fn inherit_grants(child: &Coroutine) {
             .map(Coroutine::of)
             .iter()
             .flat_map(|spawner| spawner.grants())
+            .filter(|grant| grant.is_inherited)
             .map(|grant| Grant { on_end: None, ..grant })
             .collect();
         if !inherited.is_empty() {
@@ -90,15 +91,33 @@ pub(super) fn end_grants(coroutine: &Coroutine) {
 }
 
 impl Coroutine {
+    /// Unique in the request. It is 0 once the coroutine has ended.
+    pub fn serial(&self) -> u64 {
+        self.task.get().map_or(0, |task| sched(|sched| sched.serial(task)))
+    }
+
     fn grants(&self) -> Vec<Grant> {
         self.extras.with(|extras| extras.as_ref().map(|extras| extras.grants.clone())).unwrap_or_default()
     }
 
-    pub fn new_grant(&self, on_end: fn(usize, u64), key: usize) -> u64 {
+    pub fn new_grant(&self, on_end: OnEnd, key: usize) -> u64 {
         let number = GRANTS.get() + 1;
         GRANTS.set(number);
-        self.with_extras(|extras| extras.grants.push(Grant { number, on_end: Some((on_end, key)) }));
+        self.with_extras(|extras| {
+            extras.grants.push(Grant { number, is_inherited: true, on_end: Some((on_end, key)) })
+        });
         number
+    }
+
+    /// Calls `on_end` with `key`, once, when its body has ended.
+    pub fn on_end(&self, on_end: OnEnd, key: usize) {
+        let is_same = |grant: &Grant| {
+            grant.on_end.is_some_and(|(own, own_key)| std::ptr::fn_addr_eq(own, on_end) && own_key == key)
+        };
+        if !self.extras.with(|extras| extras.as_ref().is_some_and(|extras| extras.grants.iter().any(is_same))) {
+            self.new_grant(on_end, key);
+            self.with_extras(|extras| _ = extras.grants.last_mut().map(|grant| grant.is_inherited = false));
+        }
     }
 
     pub fn has_grant(&self, number: u64) -> bool {

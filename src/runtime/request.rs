@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     functions, native_class,
+    reactor::Instant,
     reactor::Poller,
     sched::{Scheduler, State, TaskId},
     zend::{
@@ -137,7 +138,9 @@ pub(super) fn start() -> Result<TaskId> {
     (callbacks.first_start)();
     switch::reset();
     REQUEST.is_past_bailout.set(engine::has_bailed_out());
-    let main = Coroutine::register(Coroutine::default());
+    let mut main = Coroutine::default();
+    main.born_at = Instant::roughly_now();
+    let main = Coroutine::register(main);
     main.started.set(true);
     let task = sched(|sched| sched.adopt(main.downgrade().address()));
     main.task.set(Some(task));
@@ -145,6 +148,7 @@ pub(super) fn start() -> Result<TaskId> {
     RT.current.set(Some(task));
     RT.global_scope.set(Some(Scope::new_global(task)));
     REQUEST.sentinel.set(Some(Handle::new(Sentinel)));
+    super::stall::start();
     Ok(task)
 }
 
@@ -343,6 +347,7 @@ pub(super) fn abandon_coroutines() {
 
 /// The request's PHP code has run.
 pub fn end() {
+    super::stall::stop();
     entry_points::forget_expected_script();
     output::forget_shared_buffers();
     if !super::is_started() {

@@ -90,7 +90,7 @@ impl Drop for Scope {
 }
 
 impl Scope {
-    fn of_owner(owner: Owner) -> Handle<Self> {
+    pub(super) fn of_owner(owner: Owner) -> Handle<Self> {
         // SAFETY: rule 2.
         unsafe { WeakHandle::from_address(owner).upgrade() }
     }
@@ -155,6 +155,10 @@ impl Scope {
 
     pub fn has_tasks(&self) -> bool {
         self.id.get().is_some_and(|id| sched(|sched| sched.has_tasks(id)))
+    }
+
+    pub fn has_several_tasks(&self) -> bool {
+        self.members().len() > 1 || self.children().iter().any(|child| child.has_tasks())
     }
 
     pub fn is_closed(&self) -> bool {
@@ -238,7 +242,7 @@ impl Scope {
         Self::review_all(sched(|sched| sched.take_emptied_scopes()).unwrap_or_default());
     }
 
-    fn members(&self) -> Vec<TaskId> {
+    pub(super) fn members(&self) -> Vec<TaskId> {
         sched(|sched| self.id.get().into_iter().flat_map(|id| sched.members(id)).collect())
     }
 

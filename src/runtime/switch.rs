@@ -12,7 +12,7 @@
 use std::cell::Cell;
 
 use super::{
-    Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched,
+    Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched, stall,
     worker::{self, Pause, WorkerRef},
 };
 use crate::{
@@ -80,7 +80,7 @@ pub(super) fn report_arrival() {
 #[inline(always)]
 pub(super) fn away(me: TaskId) -> Result<()> {
     match BOARD.worker.get() {
-        Some(worker) if !Extras::are_set() => leave_worker(me, worker),
+        Some(worker) if !Extras::are_set() && !stall::is_watching() => leave_worker(me, worker),
         Some(worker) => leave_worker_with_extras(me, worker),
         None => return leave_main(me),
     }
@@ -90,9 +90,11 @@ pub(super) fn away(me: TaskId) -> Result<()> {
 #[cold]
 #[inline(never)]
 fn leave_worker_with_extras(me: TaskId, worker: WorkerRef) {
+    stall::is_watching().then(stall::end_turn);
     let extras = Extras::take();
     leave_worker(me, worker);
     extras.restore();
+    stall::is_watching().then(stall::begin_turn);
 }
 
 #[inline(always)]
@@ -118,6 +120,7 @@ fn leave_worker(me: TaskId, worker: WorkerRef) {
 #[inline(never)]
 fn leave_main(me: TaskId) -> Result<()> {
     let mut interruption = Ok(());
+    stall::is_watching().then(stall::end_turn);
     loop {
         BOARD.main_frame.set(Frame::current());
         BOARD.hub.set(BOARD.is_observed.get().then(Hub::current));
@@ -129,7 +132,10 @@ fn leave_main(me: TaskId) -> Result<()> {
         registers.restore();
         extras.into_iter().for_each(Extras::restore);
         match stop {
-            None | Some(Stop::MainIsNext) => return interruption,
+            None | Some(Stop::MainIsNext) => {
+                stall::is_watching().then(stall::begin_turn);
+                return interruption;
+            }
             Some(stop) => {
                 if let Err(thrown) = in_own_frame(|| attend(stop)) {
                     interruption = Err(exception::chain(thrown, interruption.err()));
@@ -200,7 +206,9 @@ fn attend(stop: Stop) -> std::result::Result<(), Object> {
     }
     gate::without_switching("running a signal handler or the scheduler", || match stop {
         Stop::Idle(Idle::Signalled) => {
-            SIGNAL_WAITERS.wake_all();
+            if !stall::has_interrupted() {
+                SIGNAL_WAITERS.wake_all();
+            }
             engine::serve_interrupt();
         }
         Stop::Idle(Idle::Stalled) => deadlock::resolve(),

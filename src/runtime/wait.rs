@@ -85,6 +85,12 @@ impl Queue {
         Enlistment(sched(|sched| sched.enlist(queue, tag)))
     }
 
+    pub fn tags(&self) -> Vec<u32> {
+        sched(|sched| {
+            self.0.get().into_iter().flat_map(|queue| sched.labels_in(queue)).map(|label| label.tag).collect()
+        })
+    }
+
     /// Wakes the first waiter and returns its tag.
     #[inline(always)]
     pub fn fire_first(&self) -> Option<u32> {
@@ -228,8 +234,10 @@ impl Wait {
     /// Adds a token, which ends [`Self::park_or_token`] by settling in any way.
     #[inline(always)]
     pub fn on_token(&self, token: Option<&Target>) {
-        if let Some(token) = token {
-            token.arm(self, Awaited::Token(token.object().id()), Self::TOKEN);
+        match token {
+            Some(token) if token.completion().is_settled() => self.post(Self::TOKEN),
+            Some(token) => token.arm(self, Awaited::Token(token.object().id()), Self::TOKEN),
+            None => {}
         }
     }
 
@@ -326,7 +334,10 @@ pub fn yield_regardless() -> bool {
 /// cancellation is due.
 #[inline(always)]
 pub fn is_turn_over() -> bool {
-    RT.current.get().is_some_and(|task| sched(|sched| sched.tick() || sched.is_cancel_due(task))) && gate::can_switch()
+    RT.current
+        .get()
+        .is_some_and(|task| sched(|sched| sched.tick() || sched.has_overstayed() || sched.is_cancel_due(task)))
+        && gate::can_switch()
 }
 
 /// Yields if [`is_turn_over`].

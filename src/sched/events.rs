@@ -2,7 +2,7 @@
 
 use std::{io, os::fd::RawFd, time::Duration};
 
-use super::Scheduler;
+use super::{Scheduler, ready::Place};
 use crate::reactor::{Driver, Instant};
 
 /// Busy tasks keep descriptors waiting this long at most.
@@ -10,17 +10,30 @@ const POLL_INTERVAL: Duration = Duration::from_micros(500);
 /// A clock reading costs half a switch, so short turns share one.
 const SHORT_SPAN: Duration = Duration::from_micros(20);
 const MOST_TURNS_PER_READING: u32 = 16;
+/// Calls that need not wait, which one task may make in a row while a timer or descriptor has woken another.
+const LONGEST_TURN: u32 = 32;
 
 pub struct Pace {
     turns_left: u32,
     turns_per_reading: u32,
     last_reading: Instant,
     last_poll: Instant,
+    /// The number of the turn that is being measured, and its calls so far.
+    turn: (u32, u32),
+    /// The end of the ready queue when a timer or descriptor last added to it.
+    woken_until: Place,
 }
 
 impl Pace {
     pub const fn new() -> Self {
-        Self { turns_left: 0, turns_per_reading: 1, last_reading: Instant::ZERO, last_poll: Instant::ZERO }
+        Self {
+            turns_left: 0,
+            turns_per_reading: 1,
+            last_reading: Instant::ZERO,
+            last_poll: Instant::ZERO,
+            turn: (0, 0),
+            woken_until: Place::FIRST,
+        }
     }
 }
 
@@ -49,6 +62,18 @@ impl<D: Driver> Scheduler<D> {
         self.glance()
     }
 
+    /// Counts one call that need not wait. Returns whether the running task has kept woken ones waiting long enough.
+    #[inline(always)]
+    pub fn has_overstayed(&mut self) -> bool {
+        if !self.ready.has_any_before(self.pace.woken_until) {
+            return false;
+        }
+        let (turn, calls) = self.pace.turn;
+        let calls = if turn == self.ready.turn() { calls.saturating_add(1) } else { 0 };
+        self.pace.turn = (self.ready.turn(), calls);
+        calls >= LONGEST_TURN
+    }
+
     #[inline(never)]
     fn glance(&mut self) -> bool {
         let now = self.driver.now();
@@ -63,7 +88,11 @@ impl<D: Driver> Scheduler<D> {
             let _ = self.poll(Some(Duration::ZERO));
             self.pace.last_poll = now;
         }
-        self.fire_due_timers(now) || self.outside_sources < armed
+        let has_woken = self.fire_due_timers(now) || self.outside_sources < armed;
+        if has_woken {
+            self.pace.woken_until = self.ready.end();
+        }
+        has_woken
     }
 
     /// Blocks until the next timer or descriptor, or until `at_latest`. Call it when no task is ready.
@@ -78,6 +107,7 @@ impl<D: Driver> Scheduler<D> {
         let result = if skip { Ok(()) } else { self.poll(timeout) };
         self.pace.last_poll = self.driver.now();
         self.fire_due_timers(self.pace.last_poll);
+        self.pace.woken_until = self.ready.end();
         match result {
             Ok(()) => Idle::Polled,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => Idle::Signalled,

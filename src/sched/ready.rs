@@ -18,6 +18,10 @@ pub struct ReadyQueue {
 #[derive(Clone, Copy, Default)]
 pub struct Place(u32);
 
+impl Place {
+    pub const FIRST: Self = Self(0);
+}
+
 impl ReadyQueue {
     pub const fn new() -> Self {
         Self { ordinary: VecDeque::new(), urgent: VecDeque::new(), popped: 0, burst: 0 }
@@ -25,9 +29,19 @@ impl ReadyQueue {
 
     #[inline(always)]
     pub fn push(&mut self, task: TaskId) -> Place {
-        let place = Place(self.popped.wrapping_add(self.ordinary.len() as u32));
+        let place = self.end();
         self.ordinary.push_back(Some(task));
         place
+    }
+
+    #[inline(always)]
+    pub fn end(&self) -> Place {
+        Place(self.popped.wrapping_add(self.ordinary.len() as u32))
+    }
+
+    #[inline(always)]
+    pub fn has_any_before(&self, place: Place) -> bool {
+        (1..=self.ordinary.len()).contains(&(place.0.wrapping_sub(self.popped) as usize)) || !self.urgent.is_empty()
     }
 
     pub fn push_urgent(&mut self, task: TaskId) {
@@ -41,6 +55,12 @@ impl ReadyQueue {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.ordinary.is_empty() && self.urgent.is_empty()
+    }
+
+    /// Changes whenever a task is taken.
+    #[inline(always)]
+    pub fn turn(&self) -> u32 {
+        self.popped ^ (u32::from(self.burst) << 24)
     }
 
     pub fn len(&self) -> usize {

@@ -84,6 +84,10 @@ impl<D> Scheduler<D> {
         }
     }
 
+    pub fn labels_in(&self, queue: QueueId) -> impl Iterator<Item = Label> {
+        self.tickets.ring(queue.0).map(|ticket| self.tickets[ticket].label)
+    }
+
     /// A place in line that belongs to no task. Whoever fires it acts on its tag.
     pub fn enlist(&mut self, queue: QueueId, tag: u32) -> TicketId {
         let label = Label { tag, ..Label::default() };

@@ -52,6 +52,16 @@ impl BuiltIn {
         unsafe { Self::from_raw(find_pointer(global!(compiler_globals.function_table), name)?.as_ptr()) }
     }
 
+    /// `class` is built in, and `name` is in lower case.
+    pub fn method(class: Class, name: &str) -> Option<Self> {
+        // SAFETY: as above.
+        unsafe { Self::from_raw(find_pointer(&raw const (*class.as_ptr()).function_table, name)?.as_ptr()) }
+    }
+
+    pub fn as_ptr(self) -> *mut sys::zend_function {
+        self.0.as_ptr()
+    }
+
     fn data(&self) -> &sys::zend_internal_function {
         // SAFETY: see `from_raw`.
         unsafe { &self.0.as_ref().internal_function }
@@ -107,10 +117,12 @@ impl Frame {
     /// `T` must be the type of the notes.
     #[inline(always)]
     pub unsafe fn annotation<T>(self, handler: Handler) -> Option<&'static T> {
-        // SAFETY: rule 3; only `annotate` gives a function that handler.
+        // SAFETY: rule 3; only `annotate` gives a function that handler. A closure has a handler of its own, and
+        // the slots of the function that it was made from, which are null unless annotated.
         unsafe {
             let function = &self.is_internal().then(|| &*self.data().func)?.internal_function;
-            let is_ours = function.handler.is_some_and(|own| std::ptr::fn_addr_eq(own, handler));
+            let is_ours = function.handler.is_some_and(|own| std::ptr::fn_addr_eq(own, handler))
+                || function.fn_flags & sys::ZEND_ACC_CLOSURE != 0;
             function.reserved[SLOT.get().filter(|_| is_ours)?].cast::<T>().as_ref()
         }
     }

@@ -69,7 +69,7 @@ impl Class {
         unsafe { self.0.as_ref().type_ as u32 == sys::ZEND_INTERNAL_CLASS }
     }
 
-    pub(super) fn built_in_ancestor(self) -> Self {
+    pub fn built_in_ancestor(self) -> Self {
         // SAFETY: the class of an object is linked, so it has its parent.
         let parent = |class: &Self| NonNull::new(unsafe { class.0.as_ref().__bindgen_anon_1.parent }).map(Self);
         std::iter::successors(Some(self), parent).find(|class| class.is_internal()).unwrap_or(self)
@@ -103,6 +103,11 @@ impl Class {
     }
 
     /// Declares a typed property. Only for module start-up, on a class of ours.
+    pub fn declare_constant(self, name: &str, value: i64) {
+        // SAFETY: rule 1; the engine copies the name.
+        unsafe { sys::zend_declare_class_constant_long(self.as_ptr(), name.as_ptr().cast(), name.len(), value) };
+    }
+
     pub fn declare_property(self, flags: u32, type_name: &str, name: &str, default: Option<Value>) -> Self {
         let mut declared = signature::declared_type(type_name);
         if !declared.ptr.is_null() {

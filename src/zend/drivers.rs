@@ -1,8 +1,22 @@
 //! The insides of other extensions' objects. Only layouts are used, never symbols: the extension may be absent.
 
-use std::{ffi::c_void, ptr::NonNull};
+use std::{
+    cell::OnceCell,
+    ffi::{CStr, c_int, c_void},
+    ptr::NonNull,
+};
 
-use super::{Object, Text, sys};
+use super::{Class, Object, PhpThread, Text, Value, patch::find_symbol, sys};
+
+type Question = PhpThread<OnceCell<Option<unsafe extern "C" fn(NonNull<c_void>) -> c_int>>>;
+
+static PQ_STATUS: Question = PhpThread::new(OnceCell::new());
+static AUTOCOMMIT: Question = PhpThread::new(OnceCell::new());
+
+fn ask_library(question: &Question, name: &CStr, connection: NonNull<c_void>) -> Option<c_int> {
+    // SAFETY: both functions take their library's connection, which callers got from a live object just now.
+    unsafe { question.get_or_init(|| find_symbol(name)).map(|ask| ask(connection)) }
+}
 
 impl Object {
     /// The start of the extension's own struct, which ends in the object.
@@ -56,6 +70,14 @@ impl Mysql {
     pub fn is_engaged(self) -> bool {
         false
     }
+
+    fn is_broken(self) -> bool {
+        false
+    }
+
+    pub fn method_to_read_on(self) -> Option<&'static str> {
+        None
+    }
 }
 
 #[cfg(has_mysqlnd)]
@@ -91,6 +113,23 @@ impl Mysql {
     unsafe fn of_handle(handle: *mut c_void) -> Option<Self> {
         // SAFETY: the caller passes the driver's handle, or null.
         NonNull::new(unsafe { handle.cast::<sys::MYSQLND>().as_ref() }?.data.cast()).map(Self)
+    }
+
+    fn is_broken(self) -> bool {
+        // SAFETY: callers got it from a live object just now.
+        let connection = unsafe { self.0.cast::<sys::MYSQLND_CONN_DATA>().as_ref() };
+        matches!(connection.state.state, sys::CONN_ALLOCED | sys::CONN_QUIT_SENT)
+    }
+
+    /// The method of `mysqli` that takes the next part of an unread reply.
+    pub fn method_to_read_on(self) -> Option<&'static str> {
+        // SAFETY: as above.
+        match unsafe { self.0.cast::<sys::MYSQLND_CONN_DATA>().as_ref() }.state.state {
+            sys::CONN_QUERY_SENT => Some("reap_async_query"),
+            sys::CONN_FETCHING_DATA => Some("store_result"),
+            sys::CONN_NEXT_RESULT_PENDING => Some("next_result"),
+            _ => None,
+        }
     }
 
     /// Whether it is in a transaction, or has results that are yet to be read.
@@ -132,9 +171,55 @@ impl Pdo {
             #[cfg(php85)]
             let owner = NonNull::new(statement.database_object_handle).map(|owner| Object::share(owner.as_ptr()));
             #[cfg(not(php85))]
-            let owner = super::Value::view(&statement.database_object_handle).as_object().cloned();
+            let owner = Value::view(&statement.database_object_handle).as_object().cloned();
             owner.filter(|owner| (*owner.as_ptr()).gc.u.type_info & sys::IS_OBJ_FREE_CALLED == 0)
         }
+    }
+
+    /// An object that a `PDO` holds in place of a connection. The field is one that PDO traces and frees.
+    ///
+    /// # Safety
+    /// For this and the next: the object must be a `PDO`.
+    #[inline]
+    pub unsafe fn attachment(object: &Object) -> Option<Object> {
+        // SAFETY: as in `of`.
+        unsafe {
+            let pdo = object.first_field::<*const sys::pdo_dbh_t>().as_ref().filter(|pdo| pdo.driver.is_null())?;
+            Value::view(&pdo.def_stmt_ctor_args).as_object().cloned()
+        }
+    }
+
+    /// Returns false if it has a connection or an attachment.
+    pub unsafe fn attach(object: &Object, attachment: Object) -> bool {
+        // SAFETY: as in `of`; the field holds nothing.
+        unsafe {
+            let is_blank = |pdo: &&mut sys::pdo_dbh_t| {
+                pdo.driver.is_null() && pdo.def_stmt_ctor_args.u1.type_info == sys::IS_UNDEF
+            };
+            let pdo = object.first_field::<*mut sys::pdo_dbh_t>().as_mut().filter(is_blank);
+            pdo.map(|pdo| Value::from(attachment).move_to(&raw mut pdo.def_stmt_ctor_args)).is_some()
+        }
+    }
+
+    pub fn is_persistent(self) -> bool {
+        u64::from(self.data().is_persistent()) != 0
+    }
+
+    /// Runs `calls` with errors shown only by results.
+    pub fn silenced<R>(self, calls: impl FnOnce() -> R) -> R {
+        // SAFETY: see `of`.
+        let swap = |mode| unsafe { (&raw mut (*self.0.as_ptr()).error_mode).replace(mode) };
+        let mode = swap(sys::PDO_ERRMODE_SILENT as _);
+        let result = calls();
+        swap(mode);
+        result
+    }
+
+    /// Whether the driver has found the connection closed.
+    pub fn is_broken(self) -> bool {
+        const CONNECTION_OK: c_int = 0;
+        let status = |connection| Some(ask_library(&PQ_STATUS, c"PQstatus", connection)? != CONNECTION_OK);
+        self.mysql().is_some_and(Mysql::is_broken) || self.postgres().and_then(status) == Some(true)
     }
 
     fn data(&self) -> &sys::pdo_dbh_t {
@@ -150,7 +235,7 @@ impl Pdo {
     fn library_handle(self, driver: &[u8]) -> Option<*mut c_void> {
         // SAFETY: a connected handle has a driver with a static name.
         unsafe {
-            let is_that_driver = std::ffi::CStr::from_ptr((*self.data().driver).driver_name).to_bytes() == driver;
+            let is_that_driver = CStr::from_ptr((*self.data().driver).driver_name).to_bytes() == driver;
             self.data().driver_data.cast::<*mut c_void>().as_ref().filter(|_| is_that_driver).copied()
         }
     }
@@ -167,6 +252,11 @@ impl Pdo {
     }
 
     pub fn is_in_transaction(self) -> bool {
+        let sqlite = self.library_handle(b"sqlite").and_then(NonNull::new);
+        if let Some(autocommit) = sqlite.and_then(|sqlite| ask_library(&AUTOCOMMIT, c"sqlite3_get_autocommit", sqlite))
+        {
+            return autocommit == 0;
+        }
         // SAFETY: the driver's own method, on its own handle; it does no I/O.
         unsafe {
             (*self.data().methods).in_transaction.map_or(self.data().in_txn() as u8 != 0, |ask| ask(self.0.as_ptr()))
@@ -182,5 +272,42 @@ impl Pdo {
             (*self.0.as_ptr()).error_code = code;
             id
         }
+    }
+}
+
+/// The inside of a `PDOStatement`.
+#[derive(Clone, Copy)]
+pub struct Statement<'a>(&'a Object);
+
+impl<'a> Statement<'a> {
+    /// # Safety
+    /// The object must be a statement that a live `PDO` has prepared.
+    pub unsafe fn of(object: &'a Object) -> Self {
+        Self(object)
+    }
+
+    fn data(self) -> &'a sys::pdo_stmt_t {
+        // SAFETY: see `of`.
+        unsafe { &*self.0.container() }
+    }
+
+    /// Whether, but for its values, it is as `prepare()` would make it now.
+    pub fn has_defaults(self) -> bool {
+        // SAFETY: see `of`.
+        let (statement, pdo) = (self.data(), unsafe { &*self.data().dbh });
+        Some(self.0.class()) == Class::find("pdostatement")
+            && pdo.def_stmt_ce == self.0.class().as_ptr()
+            && u64::from(statement.default_fetch_type) == u64::from(pdo.default_fetch_type)
+            && statement.bound_columns.is_null()
+    }
+
+    pub fn has_values(self) -> bool {
+        // SAFETY: see `of`.
+        unsafe { self.data().bound_params.as_ref() }.is_some_and(|values| values.nNumOfElements > 0)
+    }
+
+    pub fn clear_values(self) {
+        // SAFETY: see `of`; the table tells the driver of each value that goes.
+        NonNull::new(self.data().bound_params).inspect(|values| unsafe { sys::zend_hash_clean(values.as_ptr()) });
     }
 }

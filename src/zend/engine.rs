@@ -1,5 +1,6 @@
 //! Settings and states of the engine as a whole.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ffi::CStr, time::Duration};
 
 use super::{Class, Text, class::find_pointer, sys};
@@ -106,6 +107,13 @@ pub fn has_observers() -> bool {
 pub fn has_interrupt() -> bool {
     // SAFETY: the flag is one byte, which signal handlers write.
     unsafe { (&raw const eg!(vm_interrupt)).cast::<u8>().read_volatile() != 0 }
+}
+
+/// Lets another thread raise that flag.
+pub fn interrupter() -> impl Fn() + Send {
+    // SAFETY: the flag is an atomic byte in a static of the engine.
+    let flag = unsafe { AtomicBool::from_ptr((&raw mut eg!(vm_interrupt)).cast()) };
+    || flag.store(true, Ordering::SeqCst)
 }
 
 /// Does what the VM does on an interrupt: enforces the time limit and runs asynchronous signal handlers.

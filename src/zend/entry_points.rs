@@ -1,11 +1,12 @@
 //! The engine's replaceable function pointers, turned into calls on one [`Listener`].
 
 use std::{
+    cell::{Cell, OnceCell},
     ffi::{c_char, c_int},
     ptr,
 };
 
-use super::{Class, Frame, contain, patch, patch::Original, sys, value::bytes_of};
+use super::{Class, Frame, PhpThread, contain, patch, patch::Original, sys, value::bytes_of};
 
 pub trait Listener {
     /// Runs `section`, during which the engine keeps state that a switch would corrupt.
@@ -164,8 +165,37 @@ unsafe extern "C" fn execute_script<L: Listener>(frame: *mut sys::zend_execute_d
     }
 }
 
+/// Runs `work` at each interrupt of the VM, from now on.
+pub fn on_interrupt(work: fn()) {
+    type Chain = (Option<unsafe extern "C" fn(*mut sys::zend_execute_data)>, fn());
+    static CHAIN: PhpThread<OnceCell<Chain>> = PhpThread::new(OnceCell::new());
+    unsafe extern "C" fn run(frame: *mut sys::zend_execute_data) {
+        let Some(&(earlier, work)) = CHAIN.get() else { return };
+        contain(work);
+        // SAFETY: we stand in for that function.
+        earlier.inspect(|earlier| unsafe { earlier(frame) });
+    }
+    // SAFETY: rule 1.
+    CHAIN.get_or_init(|| (unsafe { (&raw mut sys::zend_interrupt_function).replace(Some(run)) }, work));
+}
+
 /// Undoes every replacement.
 pub fn uninstall() {
     forget_expected_script();
     patch::restore_all();
+}
+
+/// Runs `work` once every extension has started, while strings are still made for the life of the process.
+pub fn after_startup(work: fn()) {
+    type Callback = Option<unsafe extern "C" fn() -> sys::zend_result>;
+    type Chain = (Callback, fn());
+    static CHAIN: PhpThread<Cell<Chain>> = PhpThread::new(Cell::new((None, || ())));
+    unsafe extern "C" fn run() -> sys::zend_result {
+        let (earlier, work) = CHAIN.get();
+        contain(work);
+        // SAFETY: we stand in for that callback.
+        earlier.map_or(sys::SUCCESS, |earlier| unsafe { earlier() })
+    }
+    // SAFETY: rule 1.
+    CHAIN.set((unsafe { (&raw mut sys::zend_post_startup_cb).replace(Some(run)) }, work));
 }

@@ -17,6 +17,16 @@ fn base_of(exception: &Object) -> Class {
     unsafe { Class::from_raw(sys::zend_get_exception_base(exception.as_ptr())) }
 }
 
+/// Exceptions that `make` makes have no arguments in their traces.
+pub fn without_arguments(make: impl FnOnce() -> Object) -> Object {
+    // SAFETY: rule 1.
+    let swap = |ignores| unsafe { std::mem::replace(&mut eg!(exception_ignore_args), ignores) };
+    let setting = swap(true);
+    let exception = make();
+    swap(setting);
+    exception
+}
+
 pub fn message_of(exception: &Object) -> String {
     exception.property(base_of(exception), "message").as_text().map(ToString::to_string).unwrap_or_default()
 }

@@ -31,6 +31,14 @@ impl Frame {
         unsafe { Value::view(&self.data().This) }.as_object()
     }
 
+    /// `static`, in a static method.
+    pub fn called_class(self) -> Option<super::Class> {
+        // SAFETY: rule 3; without an object, that field holds a class or null.
+        let class = unsafe { self.data().This.value.ce };
+        // SAFETY: a running method's class is linked.
+        (self.this().is_none() && !class.is_null()).then(|| unsafe { super::Class::from_raw(class) })
+    }
+
     #[inline(always)]
     pub(super) fn data(&self) -> &sys::zend_execute_data {
         // SAFETY: rule 3.

@@ -48,6 +48,11 @@ impl Object {
         Self::stored(id).map(|object| (*ManuallyDrop::new(Self(object))).clone())
     }
 
+    /// Counts no reference, so it is safe while the collector runs. `look` must not run PHP code.
+    pub fn peek_id(id: u32, look: impl FnOnce(&Self)) {
+        Self::stored(id).map(|object| ManuallyDrop::new(Self(object))).inspect(|object| look(object));
+    }
+
     fn stored(id: u32) -> Option<NonNull<sys::zend_object>> {
         // SAFETY: rule 1; the index is checked, and a set low bit marks a free bucket.
         unsafe {
@@ -167,6 +172,15 @@ impl Object {
     /// Calls a method, named in lower case, that the object's class or interface is known to have.
     pub fn call_method(&self, name: &str, arguments: &[Value]) -> Result<Value> {
         self.class().call_method(Some(self), name, arguments)
+    }
+
+    /// Like [`Self::call_method`], for a method that the object may make up, or lack.
+    pub fn call_by_name(&self, name: &str, arguments: &[Value]) -> Result<Value> {
+        if self.class().has_method(name) {
+            return self.call_method(name, arguments);
+        }
+        let method = super::Array::from_iter([Value::from(self.clone()), name.into()]).into();
+        super::Callable::resolve(&method)?.map_err(|reason| exception::new(Class::error(), reason))?.call(arguments)
     }
 }
 

@@ -132,3 +132,10 @@ pub fn diagnose(text: &str) {
         }
     }
 }
+
+/// Writes to PHP's error log, and never to the page.
+pub fn log(text: &str) {
+    let text = std::ffi::CString::new(text.replace('\0', "")).unwrap_or_default();
+    // SAFETY: rule 1; the string is terminated.
+    unsafe { sys::php_log_err_with_severity(text.as_ptr(), libc::LOG_WARNING) };
+}

@@ -48,12 +48,18 @@ pub struct Connection {
     /// By serial number: selectors that were woken only because of another coroutine's call.
     pub nudged: Slot<Array>,
     pub transfers: Cell<i64>,
+    /// For an easy handle: the key of its multi handle.
+    pub multi: Cell<usize>,
+    /// For a socket, by serial number: who wrote last, and who gave up on a reply, with the socket's cookie.
+    pub last_writer: Cell<u64>,
+    pub abandoned_reply: Slot<Option<(u64, u64)>>,
 }
 
 static CONNECTIONS: PhpThread<RefCell<FxHashMap<usize, Shared<Connection>>>> =
     PhpThread::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
 
 pub fn reset() {
+    super::pooled::reset();
     drop(CONNECTIONS.take());
     super::curl::reset();
 }
@@ -61,6 +67,7 @@ pub fn reset() {
 pub fn forget() {
     CONNECTIONS.take().into_values().for_each(mem::forget);
     super::guard::forget_default_handle();
+    super::pooled::forget();
     super::curl::reset();
 }
 
@@ -76,6 +83,34 @@ pub fn of(library: &'static Library, link: &Link) -> Shared<Connection> {
     let connection = known.unwrap_or_else(|| Connection::create(library, link));
     link.object.as_ref().inspect(|object| connection.object_id.set(object.id()));
     connection
+}
+
+/// Runs `work`, which must not wait, when no other coroutine is in a call on a wanted connection.
+pub fn between_calls<R>(
+    library: &'static Library,
+    is_wanted: impl Fn(&Connection) -> bool,
+    work: impl FnOnce() -> Result<R>,
+) -> Result<R> {
+    let (me, mut taken) = (Coroutine::current()?, Vec::new());
+    let is_busy = |other: &&Shared<Connection>| {
+        std::ptr::eq(other.library, library) && other.is_in_call() && !other.is_in_call_of(&me) && is_wanted(other)
+    };
+    // The library's own lock comes first, or two of us could each hold what the other waits for.
+    let mut next = Some(of(library, &Link { key: &raw const *library as usize, object: None }));
+    let take_all = || {
+        while let Some(connection) = next.take() {
+            if connection.call.try_acquire()
+                || Wait::new()?.park_for(&connection.call, Awaited::Hidden, None)? == Wait::GRANTED
+            {
+                taken.push(connection);
+            }
+            next = CONNECTIONS.borrow().values().find(is_busy).cloned();
+        }
+        work()
+    };
+    let result = { take_all }();
+    taken.into_iter().for_each(|connection| _ = connection.call.release());
+    result
 }
 
 /// The caller's permits, which [`Connection::leave`] takes back.
@@ -101,6 +136,9 @@ impl Connection {
             selectors: Queue::new(),
             nudged: Slot::default(),
             transfers: Cell::new(0),
+            multi: Cell::new(0),
+            last_writer: Cell::new(0),
+            abandoned_reply: Slot::default(),
         });
         let stale = CONNECTIONS.borrow_mut().insert(link.key, connection.clone());
         drop(stale);

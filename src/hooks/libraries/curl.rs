@@ -8,7 +8,7 @@ use std::{
 
 use libc::pollfd;
 
-use super::{Entry, connection::Connection};
+use super::{Entry, connection, connection::Connection};
 use crate::{
     hooks::poll,
     reactor::{Instant, poll_blocking},
@@ -50,6 +50,16 @@ pub fn capture_descriptors(descriptors: &[pollfd], timeout: Option<Duration>) ->
 
 /// Any call but a select. It may change what the selectors should wait for, or use up what they are waiting for.
 pub fn call(entry: &Entry, multi: &Connection, call: &Call) -> Result<Value> {
+    match entry.name.as_str() {
+        "curl_setopt" | "curl_setopt_array" | "curl_reset" => wait_for_callbacks(multi)?,
+        name @ ("curl_multi_add_handle" | "curl_multi_remove_handle") => {
+            let owner =
+                call.value(0).as_object().filter(|_| name == "curl_multi_add_handle").map_or(0, Object::address);
+            let easy = call.value(1).as_object().and_then(|easy| entry.library.link_of(easy));
+            easy.inspect(|easy| connection::of(entry.library, easy).multi.set(owner));
+        }
+        _ => {}
+    }
     TRANSFERS.update(|count| count + 1);
     let result = call.forward(entry.original);
     TRANSFERS.update(|count| count.saturating_sub(1));
@@ -63,6 +73,18 @@ pub fn call(entry: &Entry, multi: &Connection, call: &Call) -> Result<Value> {
         multi.selectors.wake_all();
     }
     result
+}
+
+/// The easy handle's multi handle may be in a callback that waits, and must find the options that it left.
+fn wait_for_callbacks(easy: &Connection) -> Result<()> {
+    let me = Coroutine::current()?;
+    if let Some(multi) =
+        connection::find(easy.multi.get()).filter(|multi| multi.is_in_call() && !multi.is_in_call_of(&me))
+    {
+        let turn = multi.enter(&me, Awaited::Hidden)?;
+        multi.leave(&me, turn, false);
+    }
+    Ok(())
 }
 
 /// Waits outside libcurl and outside the lock, so that other coroutines can use the handle meanwhile.
@@ -91,7 +113,7 @@ pub fn select(
     let ready = || descriptors.with(|all| poll_blocking(all, Some(Duration::ZERO)).unwrap_or(0));
     if timeout == Some(Duration::ZERO) || ready() > 0 {
         // Callers spin on this function, which must not starve the other coroutines.
-        if timeout == Some(Duration::ZERO) { runtime::yield_turn() } else { runtime::checkpoint() }?;
+        runtime::yield_turn()?;
     } else {
         let wait = Wait::new()?;
         poll::arm_held(&wait, &descriptors)?;

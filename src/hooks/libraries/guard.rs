@@ -2,10 +2,12 @@
 
 use std::cell::Cell;
 
-use super::{Entry, Link, Role, connection, connection::Connection, curl, table::call_function};
+use super::{Entry, Link, Role, connection, connection::Connection, curl, pooled, table, table::call_function};
 use crate::{
     runtime::{self, Awaited, Coroutine, errors},
-    zend::{Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, enter_unchecked, exception, sys},
+    zend::{
+        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, drivers::Pdo, enter_unchecked, exception, sys,
+    },
 };
 
 /// A static, so that it has one address to be known by.
@@ -32,8 +34,8 @@ unsafe extern "C" fn handler(frame: *mut sys::zend_execute_data, result: *mut sy
     // SAFETY: the engine calls this only for a function that `wrap` gave a note, with its own arguments.
     unsafe {
         let entry = Entry::of(Frame::from_raw(frame)).unwrap_unchecked();
-        if (runtime::is_started() && !IS_UNGUARDED.get()) || entry.role == Role::Open {
-            enter_unchecked(frame, result, |call| guard(entry, call).map_err(uncover_interruption));
+        if (runtime::is_started() && !IS_UNGUARDED.get()) || matches!(entry.role, Role::Open | Role::Pooling) {
+            enter_unchecked(frame, result, |call| dispatch(entry, call).map_err(uncover_interruption));
         } else {
             (entry.original)(frame, result);
         }
@@ -52,6 +54,28 @@ pub fn link(entry: &Entry) -> Option<Link> {
 }
 
 #[inline(always)]
+fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
+    let guarded = || match entry.role {
+        Role::Pooling if !runtime::is_started() => call.forward(entry.original),
+        Role::Pooling if pooled::asks_for_persistence(&entry.name, call) => open_persistent(entry, call),
+        _ => guard(entry, call),
+    };
+    match entry.library.name {
+        "PDO" if entry.name == "execute" => pooled::execute(call, guarded),
+        "PDO" => pooled::intercept(&entry.name, call).unwrap_or_else(guarded),
+        _ => guarded(),
+    }
+}
+
+/// PDO pings a connection that it finds again, and we cannot tell beforehand which one that is.
+fn open_persistent(entry: &'static Entry, call: &Call) -> Result<Value> {
+    let is_persistent = |pdo: Object| table::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
+    let is_wanted = |other: &Connection| other.object().is_some_and(is_persistent);
+    connection::between_calls(entry.library, is_wanted, || {
+        runtime::without_switching("opening a persistent connection", || call.forward(entry.original))
+    })
+}
+
 fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
     let forward = || call.forward(entry.original);
     let Some(mut link) = link(entry).filter(|_| entry.role != Role::Unlocked) else {
@@ -83,6 +107,9 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
         matches!(entry.role, Role::Answer | Role::InsertId).then(|| connection.answers.recall(&entry.name)).flatten();
     let result = match recalled {
         Some(answer) => Ok(answer),
+        None if entry.library.name == "sockets" => {
+            exchange_bytes(entry, &link, &me, || exchange(entry, &connection, &me, call))
+        }
         None => exchange(entry, &connection, &me, call),
     };
     drop(connection.graveyard.take());
@@ -94,7 +121,7 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
 
 #[inline(always)]
 fn exchange(entry: &Entry, connection: &Connection, me: &Handle<Coroutine>, call: &Call) -> Result<Value> {
-    if !matches!(entry.role, Role::Quiet | Role::Answer | Role::InsertId) {
+    if !matches!(entry.role, Role::Quiet | Role::Pooling | Role::Answer | Role::InsertId) {
         connection.answers.take_over(connection, me, entry)?;
     }
     let result = if curl::is_curl(entry) { curl::call(entry, connection, call) } else { call.forward(entry.original) };
@@ -106,6 +133,34 @@ fn exchange(entry: &Entry, connection: &Connection, me: &Handle<Coroutine>, call
         _ => {}
     }
     result
+}
+
+/// As on a stream: the reply that a cancelled reader had asked for must not reach another coroutine.
+fn exchange_bytes(
+    entry: &Entry,
+    link: &Link,
+    me: &Coroutine,
+    exchange: impl FnOnce() -> Result<Value>,
+) -> Result<Value> {
+    let socket = connection::of(entry.library, &Link { key: link.key & !1, object: link.object.clone() });
+    // The address may have been another socket's.
+    // SAFETY: a `Socket` starts with its descriptor.
+    let fd = link.object.as_ref().map_or(-1, |object| unsafe { object.first_field() });
+    let identity = || crate::hooks::sockets::option(fd, libc::SO_COOKIE, 0u64);
+    socket.abandoned_reply.with(|abandoned| abandoned.take_if(|(_, known)| *known != identity()));
+    if socket.abandoned_reply.with(|abandoned| abandoned.as_ref().is_some_and(|&(owner, _)| owner != me.serial())) {
+        return Err(errors::new(
+            &errors::INPUT_OUTPUT,
+            "Cannot use the socket: the reply to a cancelled coroutine is on its way",
+        ));
+    }
+    let last_writer =
+        if entry.role == Role::Send { (socket.last_writer.set(me.serial()), 0).1 } else { socket.last_writer.get() };
+    exchange().inspect_err(|thrown| {
+        if last_writer == me.serial() && runtime::is_interruption(thrown) {
+            socket.abandoned_reply.set(Some((me.serial(), identity())));
+        }
+    })
 }
 
 fn close(

@@ -5,6 +5,7 @@ mod answers;
 mod connection;
 mod curl;
 mod guard;
+pub mod pooled;
 mod postgres;
 mod statements;
 mod table;
@@ -40,6 +41,8 @@ pub enum Role {
     Close,
     /// Returns a new handle.
     Open,
+    /// Like `Quiet`, but its arguments may ask for a pool, even before the first coroutine.
+    Pooling,
     /// Goes in the other direction than the rest, and has a queue of its own.
     Send,
     /// Takes no turn, but may wait.

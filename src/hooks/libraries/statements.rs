@@ -1,11 +1,14 @@
 //! Uses of a connection that are no call of a listed function: freeing a statement, and PDO's driver methods.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
-use super::{Entry, LIBRARIES, Library, Role, connection, connection::Connection, guard};
+use super::{Entry, Role, connection, connection::Connection, guard, pooled, table::library_of};
 use crate::{
     runtime::{self, Coroutine},
-    zend::{Class, Object, PhpThread, Shared, annotation::BuiltIn, contain, patch::Original, sys},
+    zend::{
+        Class, Object, PhpThread, Shared, Text, annotation::BuiltIn, contain, exception, in_own_frame, patch::Original,
+        sys,
+    },
 };
 
 type Destroy = unsafe extern "C" fn(*mut sys::zend_object);
@@ -34,12 +37,16 @@ pub fn install() {
             DESTRUCT[kind].replace(&raw mut (*handlers).dtor_obj, destruct);
             FREE[kind].replace(&raw mut (*handlers).free_obj, free);
         }
-        handlers_of("pdo").inspect(|&handlers| GET_METHOD.replace(&raw mut (*handlers).get_method, get_method));
     }
 }
 
-fn library_of(class: &str) -> &'static Library {
-    LIBRARIES.iter().find(|library| library.classes.contains(&class)).expect("a class from the table")
+/// Call whenever a `PDO` is constructed.
+pub fn install_methods() {
+    static IS_INSTALLED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
+    if let Some(handlers) = (!IS_INSTALLED.replace(true)).then(|| Class::find("pdo")?.object_handlers()).flatten() {
+        // SAFETY: as above.
+        unsafe { GET_METHOD.replace(&raw mut (*handlers).get_method, get_method) };
+    }
 }
 
 fn connection_of(kind: usize, statement: &Object) -> Option<Shared<Connection>> {
@@ -55,7 +62,12 @@ unsafe extern "C" fn destruct<const KIND: usize>(object: *mut sys::zend_object) 
         if let Some((connection, me)) = connection_of(KIND, &statement).zip(Coroutine::current().ok())
             && !connection.is_available_to(&me)
         {
-            connection.graveyard.with(|graveyard| graveyard.get_or_insert_default().push(statement));
+            connection.graveyard.with(|graveyard| graveyard.get_or_insert_default().push(statement.clone()));
+        }
+        if KIND == 0 && pooled::is_open(&statement) {
+            // Ours and the engine's.
+            let is_unreachable = statement.reference_count() == 2;
+            in_own_frame(|| pooled::statement_dropped(&statement, is_unreachable)).unwrap_or_else(exception::throw);
         }
     });
 }
@@ -86,7 +98,7 @@ unsafe extern "C" fn free<const KIND: usize>(object: *mut sys::zend_object) {
             })
         });
         turn.into_iter().for_each(|turn| connection.leave(&me, turn, false));
-        freed.unwrap_or_else(crate::zend::exception::throw);
+        freed.unwrap_or_else(exception::throw);
     });
 }
 
@@ -99,6 +111,10 @@ unsafe extern "C" fn get_method(
     // SAFETY: the original gets the engine's own arguments; a driver's method lives as long as its connection.
     contain(|| unsafe {
         let method = GET_METHOD.get()(object, name, key);
+        if method.is_null() && !exception::is_pending() {
+            let extra = Text::share(name).and_then(|name| pooled::extra_method(&Object::share(*object), &name));
+            return extra.map_or(method, BuiltIn::as_ptr);
+        }
         let is_new = |method: &BuiltIn| {
             method.name().starts_with(b"pgsql") && !std::ptr::fn_addr_eq(method.handler(), guard::HANDLER)
         };

@@ -53,6 +53,9 @@ pub static LIBRARIES: [Library; 10] = [
         imports: &[c"poll", c"getaddrinfo"],
         link: pdo_link,
         roles: &[
+            ("__construct", Pooling),
+            ("connect", Pooling),
+            ("getattribute", Pooling),
             ("lastinsertid", InsertId),
             ("errorcode", Answer),
             ("errorinfo", Answer),
@@ -67,9 +70,7 @@ pub static LIBRARIES: [Library; 10] = [
             ("quote", Quiet),
         ],
         is_held: Some(pdo_is_held),
-        roll_back: |pdo| {
-            call_built_in(pdo, "rollback").or_else(|_| pdo.call_built_in_method("exec", &["ROLLBACK".into()])).map(drop)
-        },
+        roll_back: roll_back_pdo,
         stop_query: |pdo| pdo_of(pdo).and_then(Pdo::postgres).into_iter().for_each(postgres::cancel),
         ..plain("PDO", &["PDO", "pdo_mysql", "pdo_pgsql", "pdo_sqlite"], &["pdo", "pdostatement"])
     },
@@ -98,7 +99,7 @@ pub static LIBRARIES: [Library; 10] = [
         ],
         // SAFETY: a link's object is a `mysqli`.
         is_held: Some(|link| unsafe { Mysql::of_mysqli(link) }.is_some_and(Mysql::is_engaged)),
-        roll_back: |link| call_built_in(link, "rollback").map(drop),
+        roll_back: roll_back_mysqli,
         ..plain("mysqli", &["mysqli"], &["mysqli", "mysqli_stmt", "mysqli_result"])
     },
     Library {
@@ -194,6 +195,12 @@ pub static LIBRARIES: [Library; 10] = [
     Library {
         objects: &["libmemcached.", "memcached."],
         imports: &[c"poll", c"getaddrinfo", c"usleep"],
+        // Objects with one persistent id share libmemcached's handle.
+        link: |_, object| {
+            // SAFETY: a `Memcached` starts with the address of that handle.
+            let key = unsafe { object.first_field() };
+            (key != 0).then(|| Link { key, object: Some(object.clone()) })
+        },
         roles: &[("quit", Close), ("getresultcode", Answer), ("getresultmessage", Answer)],
         ..plain("memcached", &["memcached"], &["memcached"])
     },
@@ -207,6 +214,31 @@ pub static LIBRARIES: [Library; 10] = [
     // The session is one handle. Starting it waits for the lock on its file.
     Library { has_default_handle: true, ..plain("session", &["session"], &[]) },
 ];
+
+/// `class` is in lower case.
+#[inline]
+pub fn library_of(class: &str) -> &'static Library {
+    LIBRARIES.iter().find(|library| library.classes.contains(&class)).expect("a class from the table")
+}
+
+/// PDO does not know of every transaction that was begun with SQL.
+pub fn roll_back_pdo(pdo: &Object) -> Result<()> {
+    let roll_back =
+        || call_built_in(pdo, "rollback").or_else(|_| pdo.call_built_in_method("exec", &["ROLLBACK".into()]));
+    pdo_of(pdo).map_or(Ok(()), |pdo| pdo.silenced(roll_back).map(drop))
+}
+
+/// The server takes no command while results are unread.
+fn roll_back_mysqli(link: &Object) -> Result<()> {
+    // SAFETY: a link's object is a `mysqli`.
+    let next_step = || unsafe { Mysql::of_mysqli(link) }?.method_to_read_on();
+    while let Some(method) = next_step() {
+        if !call_built_in(link, method).is_ok_and(|result| result.is_truthy()) && next_step() == Some(method) {
+            break;
+        }
+    }
+    call_built_in(link, "rollback").map(drop)
+}
 
 fn call_built_in(object: &Object, method: &str) -> Result<Value> {
     object.call_built_in_method(method, &[])

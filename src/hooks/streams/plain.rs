@@ -46,10 +46,16 @@ fn is_pipe(stream: Stream) -> bool {
 }
 
 /// A pipe's descriptor may be shared with other processes, so we never change its mode: we ask before each call.
-fn would_block(fd: c_int, events: i16) -> bool {
-    let is_ready = poll_blocking(&mut [libc::pollfd { fd, events, revents: 0 }], Some(Duration::ZERO))
-        .is_ok_and(|ready| ready > 0);
-    !is_ready
+fn readiness(fd: c_int, events: i16) -> i16 {
+    let mut descriptor = [libc::pollfd { fd, events, revents: 0 }];
+    poll_blocking(&mut descriptor, Some(Duration::ZERO)).map_or(0, |_| descriptor[0].revents)
+}
+
+/// With the wrong access mode a call fails at once, though `poll()` would never say so.
+fn can_block(fd: c_int, wrong_mode: c_int) -> bool {
+    // SAFETY: this command takes no argument.
+    let flags = unsafe { libc::fcntl(fd, libc::F_GETFL) };
+    flags & libc::O_NONBLOCK == 0 && flags & libc::O_ACCMODE != wrong_mode
 }
 
 unsafe extern "C" fn read(raw: *mut sys::php_stream, buffer: *mut c_char, length: usize) -> isize {
@@ -69,12 +75,8 @@ fn read_pipe(stream: Stream, fd: c_int, forward: impl Fn() -> isize) -> isize {
     transfer.sharing.has_timed_out.set(false);
     let may_wait = runtime::would_block_others() || (transfer.timeout.is_some() && runtime::can_switch());
     let outcome = transfer.admit_reader().and_then(|()| {
-        let is_ready = || if would_block(fd, libc::POLLIN) { fail_as(libc::EAGAIN) as isize } else { 0 };
-        if may_wait && stream::is_descriptor_blocking(fd) {
-            transfer.read(|| false, is_ready).map(drop)
-        } else {
-            Ok(())
-        }
+        let is_ready = || if readiness(fd, libc::POLLIN) == 0 { fail_as(libc::EAGAIN) as isize } else { 0 };
+        if may_wait && can_block(fd, libc::O_WRONLY) { transfer.read(|| false, is_ready).map(drop) } else { Ok(()) }
     });
     match outcome {
         Ok(()) => forward(),
@@ -125,8 +127,7 @@ unsafe extern "C" fn write(raw: *mut sys::php_stream, buffer: *const c_char, len
         let fd = (is_pipe(stream) && length > 0 && runtime::would_block_others())
             .then(|| stream.plain_descriptor())
             .flatten();
-        let Some(transfer) =
-            fd.filter(|&fd| stream::is_descriptor_blocking(fd)).map(|fd| Transfer::new(stream, fd, None))
+        let Some(transfer) = fd.filter(|&fd| can_block(fd, libc::O_RDONLY)).map(|fd| Transfer::new(stream, fd, None))
         else {
             return forward(bytes);
         };
@@ -135,11 +136,14 @@ unsafe extern "C" fn write(raw: *mut sys::php_stream, buffer: *const c_char, len
         }
         // A pipe that polls as writable takes this much without blocking.
         let (mut written, mut last) = (0, -1);
-        let outcome =
-            transfer.write(bytes, &mut written, false, |rest| match would_block(transfer.fd, libc::POLLOUT) {
-                true => fail_as(libc::EAGAIN) as isize,
-                false => (last = forward(&rest[..rest.len().min(libc::PIPE_BUF)]), last.max(0)).1,
-            });
+        let outcome = transfer.write(bytes, &mut written, false, |rest| match readiness(transfer.fd, libc::POLLOUT) {
+            0 => fail_as(libc::EAGAIN) as isize,
+            events => {
+                let is_broken = events & libc::POLLERR != 0;
+                last = forward(if is_broken { rest } else { &rest[..rest.len().min(libc::PIPE_BUF)] });
+                last.max(0)
+            }
+        });
         // A pipe goes one way, so there is no reply to mistake.
         transfer.sharing.last_writer.set(0);
         match outcome.map_err(|failure| transfer.conclude(failure)) {

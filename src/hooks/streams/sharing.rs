@@ -34,6 +34,8 @@ pub struct Sharing {
     pub last_writer: Cell<u64>,
     /// This one gave up on a reply that may still come. Nobody else may take it for their own.
     pub reply_owner: Cell<u64>,
+    /// This one was reading at the time, so its reply comes first.
+    pub earlier_reader: Cell<u64>,
     /// PHP retries the rest of a short write, which here has already failed: where that rest is, and its length.
     pub failed_rest: Cell<(usize, usize)>,
     pub is_watched: Cell<bool>,

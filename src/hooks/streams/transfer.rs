@@ -135,11 +135,16 @@ impl Transfer {
         if runtime::is_interrupted() {
             return Err(Failure::Closed);
         }
-        if self.sharing.is_closed_to_caller() {
+        if self.sharing.is_closed_to_caller()
+            && (self.sharing.is_closed() || self.sharing.earlier_reader.get() != runtime::current_serial())
+        {
             self.stream.mark_eof();
             return Err(Failure::Closed);
         }
         let Some(reader) = self.sharing.reader.get() else { return Ok(()) };
+        if self.sharing.reply_owner.get() == 0 {
+            self.sharing.earlier_reader.set(reader.serial());
+        }
         self.give_up_on_reply(self.sharing.last_writer.get());
         let (theirs, ours) = (reader.innermost_place(), Location::here());
         let message =
@@ -161,6 +166,7 @@ impl Transfer {
         let outcome = read();
         self.sharing.reader.set(None);
         if let Err(Failure::Thrown(_)) = outcome {
+            self.sharing.earlier_reader.set(0);
             self.give_up_on_reply(last_writer);
             self.sharing.set_aside_reply(self.stream);
         }
@@ -177,7 +183,12 @@ impl Transfer {
     pub fn admit_writer(&self) -> Outcome<()> {
         match (runtime::is_interrupted(), self.sharing.is_closed_to_caller()) {
             (true, _) => Err(Failure::Closed),
-            (_, true) => Err(Failure::System(libc::EPIPE)),
+            (_, true) => {
+                self.sharing
+                    .earlier_reader
+                    .update(|reader| if reader == runtime::current_serial() { 0 } else { reader });
+                Err(Failure::System(libc::EPIPE))
+            }
             _ => Ok(()),
         }
     }

@@ -1,0 +1,58 @@
+//! `dump_coroutines()`: the scope tree, with what each coroutine is doing.
+
+use std::fmt::Write;
+
+use super::{Coroutine, Scope, deadlock::describe_wait, sched};
+use crate::{
+    reactor::Instant,
+    sched::State,
+    zend::{Frame, Handle, Location, Result},
+};
+
+const MOST_FRAMES: usize = 32;
+/// Deeper scopes are not indented further, or the text would grow with the square of the depth.
+const MOST_INDENTS: usize = 16;
+
+pub fn dump() -> Result<String> {
+    Coroutine::current()?;
+    let mut roots: Vec<_> = sched(|sched| sched.scope_owners()).into_iter().map(Scope::of_owner).collect();
+    roots.retain(|scope| scope.parent().is_none());
+    let (mut text, mut rest): (_, Vec<_>) = (String::new(), roots.into_iter().rev().map(|root| (root, 0)).collect());
+    while let Some((scope, depth)) = rest.pop() {
+        if scope.has_tasks() {
+            let indent = "  ".repeat(MOST_INDENTS.min(depth));
+            let state = if scope.is_cancelled() { ", cancelled" } else { "" };
+            _ = writeln!(text, "{indent}scope #{}{state}", scope.as_object().id());
+            scope.members().into_iter().for_each(|task| describe(&mut text, &indent, &Coroutine::of(task)));
+            rest.extend(scope.children().into_iter().rev().map(|child| (child, depth + 1)));
+        }
+    }
+    Ok(text)
+}
+
+fn describe(text: &mut String, indent: &str, coroutine: &Handle<Coroutine>) {
+    let state = match coroutine.state() {
+        Some(State::Parked) => format!("waiting for {}", describe_wait(coroutine)),
+        Some(State::Running) => "running".into(),
+        Some(_) if coroutine.is_started() => "ready".into(),
+        Some(_) => "not started".into(),
+        None => "ending".into(),
+    };
+    let origin =
+        if coroutine.is_main() { "the main script".into() } else { format!("spawned at {}", coroutine.spawned_at) };
+    let (id, age) = (coroutine.as_object().id(), Instant::now().since(coroutine.born_at).as_secs_f64());
+    let cancelled = if coroutine.is_cancel_requested() { ", cancelled" } else { "" };
+    _ = writeln!(text, "{indent}  coroutine #{id} ({origin}, {age:.2} s old{cancelled}): {state}");
+    let calls = std::iter::successors(coroutine.frame(), |frame| frame.caller());
+    for frame in calls.filter(|frame| !frame.function_name().is_empty()).take(MOST_FRAMES) {
+        _ = writeln!(text, "{indent}    {}", describe_call(frame));
+    }
+}
+
+fn describe_call(frame: Frame) -> String {
+    let (class, function) =
+        (String::from_utf8_lossy(frame.class_name()), String::from_utf8_lossy(frame.function_name()));
+    let (separator, place) = (if class.is_empty() { "" } else { "::" }, Location::of(frame.caller()));
+    let origin = if place.is_known() { format!(" at {place}") } else { String::new() };
+    format!("{class}{separator}{function}(){origin}")
+}
