@@ -17,7 +17,31 @@ each_driver('waiting for a reply', function ($driver) {
     same('fresh', $driver->echo($driver->connect(), 'fresh'));
 });
 
+each_driver('halfway through a reply', function ($driver) {
+    $handle = $driver->connect(timeout: 2);
+    cancel_while_waiting(fn() => $driver->echo($handle, 'text_peer_halfway'), 20);
+}, fn($driver) => $driver->extension !== 'sockets');
+
+each_driver('sending more than the kernel buffers', function ($driver) {
+    $handle = $driver->connect();
+    $text = 'peer_deaf' . base64_encode(random_bytes(6 << 20));
+    cancel_while_waiting(fn() => $driver->echo($handle, $text), 30);
+}, fn($driver) => $driver->takesLongTexts);
+
 each_driver('connecting', fn($driver) => cancel_while_waiting(fn() => $driver->connect('stalled'), 20));
+
+// The peer hangs up in the end, so that a driver that blocks fails and does not hang.
+$handshakes = [
+    'curl' => function ($port) {
+        curl_setopt($curl = new_transfer($port, ''), CURLOPT_URL, "https://127.0.0.1:$port/");
+        return curl_exec($curl);
+    },
+    'redis' => fn($port) => (new Redis())->connect('tls://127.0.0.1', $port),
+    'ldap' => fn($port) => ldap_bind(ldap_connect("ldaps://127.0.0.1:$port")),
+];
+each_driver('in a TLS handshake', function ($driver) use ($handshakes) {
+    cancel_while_waiting(fn() => $handshakes[$driver->extension](port('halfclosed')), 20);
+}, named(...array_keys($handshakes)));
 
 each_driver('waiting for a turn, which harms nobody', function ($driver) {
     $handle = $driver->connect();
@@ -72,7 +96,10 @@ each_driver('no descriptor is left behind', function ($driver) {
 ?>
 --EXPECT--
 waiting for a reply
+halfway through a reply
+sending more than the kernel buffers
 connecting
+in a TLS handshake
 waiting for a turn, which harms nobody
 protected, so that the call ends first
 the server stops the query

@@ -21,7 +21,7 @@ function run_in_multi($curl)
 /** A transfer whose callback of this kind runs $action first. */
 function with_callback($kind, $text, $action, &$body = '')
 {
-    $curl = new_transfer(port('http'), $text);
+    $curl = new_transfer(port('http'), $text, slowed(2));
     [$body, $unsent] = ['', $text];
     $write = function ($curl, $bytes) use (&$body) {
         $body .= $bytes;

@@ -33,6 +33,7 @@ final class Driver
         public $close = null,
         public $sql = null,
         public $hasWholeCalls = true,
+        public $takesLongTexts = true,
     ) {
     }
 
@@ -95,6 +96,7 @@ function driver_table()
         misuse: fn($ftp) => ftp_chdir($ftp, 'missing'),
         error: fn() => null,
         close: fn($ftp) => ftp_close($ftp),
+        takesLongTexts: false,
     );
     return [
         'curl' => new Driver(
@@ -122,6 +124,7 @@ function driver_table()
             echo: fn($client, $text) => $client->get($text),
             misuse: fn($client) => $client->get('bad url'),
             error: fn($client) => $client->error,
+            takesLongTexts: false,
         ),
         'PDO MySQL' => $pdoMysql,
         'PDO MySQL prepared' => $pdoMysql->with(echo: $pdoPrepared, sql: null),

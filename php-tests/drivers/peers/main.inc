@@ -39,11 +39,7 @@ foreach ($servers as $name => $port) {
     $add("$name late", fn($client) => relay($client, $port, 300));
 }
 foreach (FAULTS as $fault) {
-    $add($fault, function ($client) use ($fault) {
-        // The client is waiting by then, so it always meets the fault at the same step.
-        usleep(200_000);
-        misbehave($client, $fault);
-    });
+    $add($fault, fn($client) => misbehave($client, $fault));
 }
 // A port that is bound, so that nobody else takes it, but does not listen.
 $ports['refused'] = port_of($deaf = stream_socket_server('tcp://127.0.0.1:0', flags: STREAM_SERVER_BIND));

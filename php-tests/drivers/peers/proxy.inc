@@ -4,7 +4,8 @@ const FAULTS = ['reset', 'stalled', 'halfclosed'];
 
 /**
  * Passes bytes both ways. Words in a reply steer it, so a test needs only to make a server say them:
- * "wait200ms" holds the reply back, and "peer_reset" or another of FAULTS replaces it with that fault.
+ * "wait200ms" holds the reply back, "peer_halfway" sends only a part of it, and "peer_reset" or another of FAULTS
+ * replaces it with that fault. "peer_deaf" in a request makes it stop reading, and hang up later.
  */
 function relay($client, $port, $firstDelay = 0)
 {
@@ -18,6 +19,13 @@ function relay($client, $port, $firstDelay = 0)
         stream_select($ready, $none, $none, null);
         foreach ($ready as $source) {
             $bytes = (string) @fread($source, 65536);
+            if ($source === $client && str_contains($bytes, 'peer_deaf')) {
+                return sleep(3);
+            }
+            if ($source === $server && ($part = strstr($bytes, 'peer_halfway', true))) {
+                @fwrite($client, $part);
+                return misbehave($client, 'stalled');
+            }
             if ($source === $server && preg_match('/wait(\d+)ms/', $bytes, $match)) {
                 usleep($match[1] * 1000);
             }
@@ -33,6 +41,8 @@ function relay($client, $port, $firstDelay = 0)
 
 function misbehave($client, $fault)
 {
+    // The client is waiting by then, so it always meets the fault at the same step.
+    usleep(250_000);
     if ($fault === 'reset') {
         socket_set_option(socket_import_stream($client), SOL_SOCKET, SO_LINGER, ['l_onoff' => 1, 'l_linger' => 0]);
         return;
