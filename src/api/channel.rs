@@ -11,7 +11,7 @@ use crate::{
     sync,
     zend::{
         Backing, Call, Class, ClassBuilder, Collector, Enum, Handle, Native, Object, Result, Sequence, Slot, Value,
-        exception, sys,
+        engine, exception, sys,
     },
 };
 
@@ -32,6 +32,8 @@ const REASONS: &[(&std::ffi::CStr, Backing)] = &[
     (c"DEADLOCK", Backing::Text("deadlock")),
     (c"SCOPE_DISPOSED", Backing::Text("scope disposed")),
 ];
+
+const SMALL_BUFFER: usize = 4096;
 
 static REASON: Enum = Enum::new(c"Async\\ChannelCloseReason", REASONS);
 
@@ -226,10 +228,26 @@ impl Channel {
         }
     }
 
+    /// The buffer is not on PHP's heap, so we hold it to `memory_limit` ourselves.
+    #[inline(always)]
+    fn check_memory(&self) -> Result<()> {
+        let length = if self.capacity.get() > SMALL_BUFFER { self.core.contents().len() } else { 0 };
+        if length >= SMALL_BUFFER
+            && length.is_power_of_two()
+            && !engine::has_memory_for(2 * length * size_of::<Value>())
+        {
+            return Err(errors::misuse(format!(
+                "Cannot send: a channel of more than {length} values would exceed memory_limit"
+            )));
+        }
+        Ok(())
+    }
+
     /// If it fails, the value was not sent.
     #[inline(always)]
     fn send(this: &Handle<Self>, value: &Value, token: Option<&Target>) -> Result<()> {
         Target::check(token)?;
+        this.check_memory()?;
         let places = &this.core.places;
         if places.has_free() {
             runtime::checkpoint()?;
@@ -297,6 +315,7 @@ pub fn register() {
             Channel::send(this(call), call.value(0), call.token(1, &COMPLETABLE)?.as_ref())
         },
         "sendAsync(mixed $value): bool" => |call| {
+            this(call).check_memory()?;
             let has_place = this(call).closed.get().is_none() && this(call).core.places.try_acquire();
             Ok(has_place.then(|| this(call).put(call.value(0).clone())).is_some())
         },

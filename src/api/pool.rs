@@ -191,7 +191,11 @@ impl Pool {
     }
 
     fn end_loan(&self, resource: &Value) -> Option<Value> {
-        let (mut lent, hash) = (self.lent.borrow_mut(), resource.identity_hash());
+        let mut lent = self.lent.borrow_mut();
+        // An array's hash changes with a reference inside it.
+        let has_it =
+            |hash: &u64| lent.get(hash).is_some_and(|loans| loans.iter().rev().any(|loan| loan.is_identical(resource)));
+        let hash = [resource.identity_hash()].into_iter().chain(lent.keys().copied()).find(has_it)?;
         let loans = lent.get_mut(&hash)?;
         let loan = loans.swap_remove(loans.iter().rposition(|loan| loan.is_identical(resource))?);
         if loans.is_empty() {

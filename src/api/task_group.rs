@@ -344,10 +344,11 @@ impl<const FORGETS: bool> Group<FORGETS> {
         let mut ledger = self.ledger.borrow_mut();
         let task = ledger.tasks[&number].clone();
         if let Some(rank) = task.rank.filter(|_| FORGETS) {
-            ledger.tasks.remove(&number);
+            let _forgotten = ledger.tasks.remove(&number);
             ledger.ended.remove(&rank);
             ledger.succeeded.remove(&rank);
             self.keys.with(|keys| keys.remove(&task.key));
+            drop(ledger);
         }
         task
     }

@@ -10,9 +10,9 @@ use libc::{MSG_DONTWAIT, POLLIN, POLLOUT, msghdr, pollfd, sockaddr, socklen_t};
 use super::{errno, fail_as, fail_with, polite_call, poll};
 use crate::{
     reactor::Instant,
-    runtime::{self, Backoff},
+    runtime::{self, Backoff, Coroutine},
     zend::{
-        contain,
+        contain, exception,
         stream::{is_descriptor_blocking as is_blocking, set_descriptor_blocking},
     },
 };
@@ -78,6 +78,12 @@ fn transfer(fd: c_int, events: i16, least: usize, mut attempt: impl FnMut(usize)
                 Err(error) => break error,
             }
         };
+        // As after a signal, the caller gets the bytes that have been taken. A cancellation comes at its next wait.
+        if done > 0 && events == POLLIN {
+            exception::check()
+                .or_else(|thrown| Coroutine::current()?.postpone(thrown))
+                .unwrap_or_else(exception::throw);
+        }
         if done > 0 { done as isize } else { fail_as(error) as isize }
     })
 }

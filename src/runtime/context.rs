@@ -56,7 +56,7 @@ impl Context {
     /// `key_value` is what `key` was made from.
     pub fn set(&self, key: &ArrayKey, key_value: &Value, value: Value) {
         // Holding the old value puts off its destructor until both arrays are back in place.
-        let replaced = self.find_local(key);
+        let replaced = self.values.with(|values| values.remove(key));
         self.values.with(|values| values.insert(key, value));
         if let (ArrayKey::Index(_), None) = (key, &replaced) {
             self.object_keys.with(|keys| keys.insert(key, key_value.clone()));

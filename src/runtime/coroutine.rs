@@ -48,6 +48,8 @@ pub struct Supervisor {
 #[derive(Default)]
 pub(super) struct Extras {
     pub cancellation: Option<Object>,
+    /// The last link of its chain at the time of cancelling.
+    pub first_cause: Option<Object>,
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
@@ -95,7 +97,7 @@ impl Native for Coroutine {
 impl Trace for Extras {
     fn trace(&self, collector: &mut Collector) {
         collector.visit(&self.cancellation).visit(&self.context).visit(&self.finally).visit(&self.stand_in);
-        collector.visit(&self.disguised_cancellation);
+        collector.visit(&self.disguised_cancellation).visit(&self.first_cause);
     }
 }
 
@@ -231,8 +233,11 @@ impl Coroutine {
         });
         let has_reason = self.cancelled_itself.get()
             || behind_interruption.unwrap_or_else(|| sched(|sched| sched.is_cancel_pending(task)));
-        let replaced = (cause == Cause::Force || !has_reason)
-            .then(|| self.with_extras(|extras| extras.cancellation.replace(reason.clone())));
+        let replaced = (cause == Cause::Force || !has_reason).then(|| exception::links(reason).last()).map(|cause| {
+            self.with_extras(|extras| {
+                (extras.cancellation.replace(reason.clone()), mem::replace(&mut extras.first_cause, cause))
+            })
+        });
         if by_itself {
             self.cancelled_itself.set(true);
         } else {

@@ -19,6 +19,14 @@ pub fn without_switching<R>(activity: &'static str, section: impl FnOnce() -> R)
     result
 }
 
+/// For resuming a Fiber, which may suspend again inside a section: that section is then not ours.
+pub fn keeping_sections(resume: impl FnOnce()) {
+    let (depth, activity) = (DEPTH.get(), ACTIVITY.get());
+    resume();
+    DEPTH.set(depth);
+    ACTIVITY.set(activity);
+}
+
 /// After a fatal error, which skips the end of every section.
 pub(super) fn reopen() {
     DEPTH.set(0);

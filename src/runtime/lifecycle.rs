@@ -28,6 +28,8 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
     let outcome = begin_ending(task, coroutine, outcome);
     drop(body);
     super::relations::end_grants(coroutine);
+    // With an exception pending, PHP would skip the output's callbacks.
+    let outcome = after_destructors(outcome);
     state::flush_own_output();
     settle(coroutine, after_destructors(outcome));
     let_go(task, coroutine);
@@ -57,6 +59,9 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
     coroutine.ending.set(true);
     if coroutine.is_cancel_requested() {
         sched(|sched| sched.clear_cancel(task));
+        if let Some(error) = outcome.as_ref().err().and_then(|thrown| dig_out_error(coroutine, thrown)) {
+            return Err(error);
+        }
         let is_disguise =
             |thrown| coroutine.with_extras(|extras| extras.disguised_cancellation.as_ref() == Some(thrown));
         if outcome.as_ref().map_or_else(is_disguise, |_| coroutine.cancelled_itself.get()) {
@@ -64,6 +69,19 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
         }
     }
     outcome.map_err(shutdown::absorb_exit)
+}
+
+/// A cancellation that is thrown inside `finally` buries the error that was on its way out: the engine appends that
+/// to the cancellation's chain, which other coroutines share.
+#[cold]
+fn dig_out_error(coroutine: &Coroutine, thrown: &Object) -> Option<Object> {
+    let cause = coroutine.with_extras(|extras| extras.first_cause.clone())?;
+    let is_buried = errors::is_cancellation(thrown)
+        && !errors::is_error(thrown)
+        && exception::links(thrown).any(|link| link == cause);
+    let error = exception::links(&exception::previous_of(&cause).filter(|_| is_buried)?).find(errors::is_error)?;
+    exception::cut_chain(&cause);
+    Some(error)
 }
 
 /// Adds what a destructor or an output handler threw while the coroutine let go of its things.
@@ -150,6 +168,9 @@ fn let_go(task: TaskId, coroutine: &Handle<Coroutine>) {
         coroutine.extras.set(None);
         if coroutine.completion.peek().is_ok() {
             coroutine.completion.discard();
+        } else if coroutine.completion.is_abandoned() {
+            // Its error handler is still in place.
+            report_if_unread(coroutine).unwrap_or_else(shutdown::escalate);
         }
         fail_on_destructor_error();
     }

@@ -30,7 +30,7 @@ pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
 pub use coroutine::{Body, Cause, Coroutine, Supervisor};
 pub use dump::dump;
-pub use gate::{can_switch, is_interrupted, is_interruption, without_switching, would_block_others};
+pub use gate::{can_switch, is_interrupted, is_interruption, keeping_sections, without_switching, would_block_others};
 pub use lifecycle::call_protected;
 pub use offload::{Backoff, Held, in_background, offload};
 pub use permits::Permits;

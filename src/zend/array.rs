@@ -114,10 +114,13 @@ impl Array {
         let old = self.get(key)?.clone();
         // SAFETY: the array is ours alone, and `old` keeps the value from being destroyed here.
         unsafe {
+            // Any release can start the collector, and so other destructors.
+            let was_protected = sys::gc_protect(true);
             match key {
                 ArrayKey::Index(index) => sys::zend_hash_index_del(self.writable(), *index as u64),
                 ArrayKey::Name(name) => sys::zend_hash_del(self.writable(), name.as_ptr()),
-            }
+            };
+            sys::gc_protect(was_protected);
         };
         Some(old)
     }

@@ -35,10 +35,17 @@ pub fn previous_of(exception: &Object) -> Option<Object> {
     exception.property(base_of(exception), "previous").into_object()
 }
 
-/// Appends `previous` to the exception's chain.
+pub fn cut_chain(exception: &Object) {
+    exception.set_property(base_of(exception), "previous", Value::NULL);
+}
+
+/// Appends `previous` to the exception's chain. An exit marker has no chain, and outranks any exception.
 pub fn chain(exception: Object, previous: Option<Object>) -> Object {
-    if let Some(previous) = previous {
-        // SAFETY: the engine takes over the count on `previous`, and accepts the two exit markers as well.
+    if let Some(previous) = previous.filter(|_| !is_exit(&exception)) {
+        if is_exit(&previous) {
+            return previous;
+        }
+        // SAFETY: the engine takes over the count on `previous`.
         unsafe { sys::zend_exception_set_previous(exception.as_ptr(), previous.into_raw()) };
     }
     exception

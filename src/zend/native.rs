@@ -89,6 +89,7 @@ extern "C" fn create<T: Native>(_: *mut sys::zend_class_entry) -> *mut sys::zend
 pub(super) unsafe extern "C" fn refuse_construction(object: *mut sys::zend_object) -> *mut sys::zend_function {
     // SAFETY: the engine passes a live object; the format matches its argument.
     unsafe {
+        (*object).gc.u.type_info |= sys::IS_OBJ_DESTRUCTOR_CALLED;
         let name = &raw const (*(*(*object).ce).name).val;
         sys::zend_throw_error(ptr::null_mut(), c"Cannot directly construct %s".as_ptr(), name);
     }

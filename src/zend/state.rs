@@ -112,6 +112,8 @@ pub struct Registers(VmRegisters);
 impl Registers {
     #[inline(always)]
     pub fn save() -> Self {
+        // SAFETY: rule 1. Reflection takes any Fiber but the active one to be at this frame.
+        unsafe { eg!(active_fiber).as_mut().map(|fiber| fiber.execute_data = eg!(current_execute_data)) };
         Self(VmRegisters::copy())
     }
 

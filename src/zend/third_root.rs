@@ -153,6 +153,19 @@ unsafe fn as_root<R>(name: *mut sys::zend_string, access: impl FnOnce() -> R) ->
     }
 }
 
+/// The engine looks for `Error`'s private properties through the parent chain, and would find a subclass's instead.
+unsafe fn private_slot(object: *mut sys::zend_object, name: *mut sys::zend_string) -> Option<*mut sys::zval> {
+    // SAFETY: rule 1; the engine passes a live name, and the object starts with `Error`'s layout.
+    unsafe {
+        let error = Class::error().as_ptr();
+        let name = ["trace", "previous", "string"]
+            .into_iter()
+            .find(|own| ptr::eq(eg!(fake_scope), error) && own.as_bytes() == bytes_of(name))?;
+        let info = find_pointer::<sys::zend_property_info>(&raw const (*error).properties_info, name)?;
+        Some(object.byte_add(info.as_ref().offset as usize).cast()).filter(|&slot| !Value::view(slot).is_undef())
+    }
+}
+
 unsafe extern "C" fn read(
     object: *mut sys::zend_object,
     name: *mut sys::zend_string,
@@ -161,7 +174,10 @@ unsafe extern "C" fn read(
     scratch: *mut sys::zval,
 ) -> *mut sys::zval {
     // SAFETY: the standard handler gets the engine's own arguments.
-    unsafe { as_root(name, || sys::zend_std_read_property(object, name, mode, cache, scratch)) }
+    unsafe {
+        private_slot(object, name)
+            .unwrap_or_else(|| as_root(name, || sys::zend_std_read_property(object, name, mode, cache, scratch)))
+    }
 }
 
 unsafe extern "C" fn write(
@@ -170,6 +186,21 @@ unsafe extern "C" fn write(
     value: *mut sys::zval,
     cache: *mut *mut c_void,
 ) -> *mut sys::zval {
-    // SAFETY: the standard handler gets the engine's own arguments.
-    unsafe { as_root(name, || sys::zend_std_write_property(object, name, value, cache)) }
+    // SAFETY: the standard handler gets the engine's own arguments. Only a value of the slot's type bypasses it.
+    unsafe {
+        let new = Value::view(value);
+        let fits = match bytes_of(name) {
+            b"previous" => new.is_null() || new.as_object().is_some_and(|previous| previous.is_a(Class::throwable())),
+            b"trace" => new.as_array().is_some(),
+            _ => new.as_text().is_some(),
+        };
+        match private_slot(object, name).filter(|_| fits) {
+            Some(slot) => {
+                let _old = slot.cast::<Value>().read();
+                new.clone().move_to(slot);
+                slot
+            }
+            None => as_root(name, || sys::zend_std_write_property(object, name, value, cache)),
+        }
+    }
 }

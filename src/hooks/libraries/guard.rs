@@ -6,7 +6,8 @@ use super::{Entry, Link, Role, connection, connection::Connection, curl, pooled,
 use crate::{
     runtime::{self, Awaited, Coroutine, errors},
     zend::{
-        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, drivers::Pdo, enter_unchecked, exception, sys,
+        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, drivers::Pdo, engine, enter_unchecked,
+        exception, sys,
     },
 };
 
@@ -57,7 +58,14 @@ pub fn link(entry: &Entry) -> Option<Link> {
 fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
     let guarded = || match entry.role {
         Role::Pooling if !runtime::is_started() => call.forward(entry.original),
-        Role::Pooling if pooled::asks_for_persistence(&entry.name, call) => open_persistent(entry, call),
+        Role::Open if entry.name == "pg_pconnect" && runtime::is_started() => {
+            let pings = engine::is_enabled("pgsql.auto_reset_persistent");
+            open_persistent(entry, |_| pings, || guard(entry, call))
+        }
+        Role::Pooling if pooled::asks_for_persistence(&entry.name, call) => {
+            let is_persistent = |pdo: Object| table::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
+            open_persistent(entry, |other| other.object().is_some_and(is_persistent), || call.forward(entry.original))
+        }
         _ => guard(entry, call),
     };
     match entry.library.name {
@@ -67,12 +75,15 @@ fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
     }
 }
 
-/// PDO pings a connection that it finds again, and we cannot tell beforehand which one that is.
-fn open_persistent(entry: &'static Entry, call: &Call) -> Result<Value> {
-    let is_persistent = |pdo: Object| table::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
-    let is_wanted = |other: &Connection| other.object().is_some_and(is_persistent);
-    connection::between_calls(entry.library, is_wanted, || {
-        runtime::without_switching("opening a persistent connection", || call.forward(entry.original))
+/// A driver pings a connection that it finds again, and we cannot tell beforehand which one that is. If two opened
+/// one at once, the second would free the first.
+fn open_persistent(
+    entry: &Entry,
+    may_be_pinged: impl Fn(&Connection) -> bool,
+    open: impl FnOnce() -> Result<Value>,
+) -> Result<Value> {
+    connection::between_calls(entry.library, may_be_pinged, || {
+        runtime::without_switching("opening a persistent connection", open)
     })
 }
 

@@ -1,0 +1,13 @@
+--TEST--
+The warning of a late failure goes to the error handler
+--FILE--
+<?php
+use function Async\{await, delay, spawn, timeout};
+
+set_error_handler(function ($n, $m) { echo "handler: $m\n"; });
+function f() { try { await(spawn(function () { delay(10); throw new Exception('late'); }), timeout(1)); } catch (Cancellation) {} }
+ini_set('zend.exception_ignore_args', 1); f(); delay(30); echo "end\n";
+?>
+--EXPECTF--
+handler: A coroutine spawned at %s failed after its awaiter gave up: Exception: late
+end
