@@ -112,6 +112,14 @@ function slow_calls()
             $pipe = popen(shell_sleep($ms) . '; cat >/dev/null', 'w');
             return [fwrite($pipe, $chunk), pclose($pipe)];
         }, [strlen($chunk), 0]),
+        'popen and a close in finally' => fn($ms) => new SlowCall(function () use ($command, $ms) {
+            $pipe = popen($command($ms), 'r');
+            try {
+                return fgets($pipe);
+            } finally {
+                pclose($pipe);
+            }
+        }, "done\n"),
         'pclose' => fn($ms) => new SlowCall(fn() => pclose(popen(shell_sleep($ms) . '; exit 3', 'r')), 3),
         'proc_open and a read' => fn($ms) => new SlowCall(function () use ($command, $ms) {
             $process = proc_open($command($ms), [1 => ['pipe', 'w']], $pipes);
@@ -141,6 +149,10 @@ function slow_calls()
         'FIFO opened to read' => function ($ms) {
             arrange("feed $ms " . $path = new_fifo());
             return new SlowCall(fn() => file_get_contents($path), "done\n");
+        },
+        'FIFO opened by md5_file' => function ($ms) {
+            arrange("feed $ms " . $path = new_fifo());
+            return new SlowCall(fn() => md5_file($path), md5("done\n"));
         },
         'FIFO opened to write' => function ($ms) {
             arrange("drain $ms " . $path = new_fifo());

@@ -21,4 +21,4 @@ foreach ($commands as $name => $prepare) {
 echo count($commands), " commands\n";
 ?>
 --EXPECT--
-11 commands
+12 commands

@@ -31,7 +31,7 @@ check_each_call(function ($prepare) {
     if (($span = now_ms() - $start) < SLOW || $span > 8 * SLOW) {
         yield 'took ' . round($span) . ' ms';
     }
-    if (count(array_filter(array_column($runs, 2))) < 5) {
+    if (count(array_filter(array_column($runs, 2), fn($seen) => $seen >= 3)) < 5) {
         yield 'stopped the ticker';
     }
 });

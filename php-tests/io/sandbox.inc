@@ -14,7 +14,9 @@ const PHP_COMMAND = [
 
 if (getenv('SANDBOX') === false) {
     putenv('TIME_LIMIT=' . 50 * min(SLOWDOWN, 5));
-    putenv('VALGRIND_OPTS=--vgdb=no --trace-children-skip=*/sh,*/env,*/ip,*/mount,*/openssl,*/cat,*/sed,*/mk*,*/mv,*/rm,*/sleep,*/dirname');
+    // valgrind cannot run mount, which is setuid, and would only slow down the peers and the other tools.
+    $untraced = '*/sh,*/env,*/ip,*/mount,*/openssl,*/cat,*/sed,*/mk*,*/mv,*/rm,*/sleep,*/dirname';
+    putenv('VALGRIND_OPTS=' . getenv('VALGRIND_OPTS') . " --vgdb=no --trace-children-skip=$untraced");
     pcntl_exec('/usr/bin/unshare', [
         '--map-root-user', '--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc',
         'bash', __DIR__ . '/sandbox.bash', ...PHP_COMMAND, get_included_files()[0],
