@@ -32,7 +32,7 @@ function upgrade($kind, $ms)
 
 $kinds = array_keys(PEERS);
 if (!extension_loaded('true_async')) {
-    exit(json_encode(array_map(fn($kind) => upgrade($kind, 0), $kinds)));
+    exit(json_encode(array_map(fn($kind) => upgrade($kind, SLOW), $kinds)));
 }
 $command = implode(' ', array_map(escapeshellarg(...), [...PHP_COMMAND, __FILE__]));
 $stock = json_decode(shell_exec("PHP_INI_SCAN_DIR=stock $command"));

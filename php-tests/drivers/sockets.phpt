@@ -56,9 +56,13 @@ delay(5);
 socket_write($b, 'abc');
 show('select', await($selector));
 
-cancel_while_waiting(fn() => socket_recv($a, $bytes, 6, MSG_WAITALL), 5);
+// As after a signal, it returns what it has gathered. The cancellation comes at the next wait.
+cancel_while_waiting(function () use ($a, &$gathered) {
+    socket_recv($a, $gathered, 6, MSG_WAITALL);
+    delay(10_000);
+}, 5);
 socket_write($b, 'def');
-show('a cancelled MSG_WAITALL loses no bytes', socket_read($a, 10));
+show('a cancelled MSG_WAITALL loses no bytes', $gathered . socket_read($a, 10));
 ?>
 --EXPECT--
 acceptors queue: ["first","second"]
