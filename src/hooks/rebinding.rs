@@ -60,6 +60,11 @@ fn wanted_in(object: &LoadedObject) -> Vec<Import> {
     wanted.retain(|(name, _)| {
         is_engine || LIBRARIES.iter().any(|library| library.imports.contains(name) && library.is_in(object))
     });
+    // The engine's own reads and writes, such as FastCGI's, must never be suspended.
+    if !is_engine && LIBRARIES.iter().any(|library| library.imports.contains(&c"read") && library.is_in(object)) {
+        wanted.retain(|&(name, _)| name != c"write");
+        wanted.extend(imports! { c"read" => sockets::library_read, c"write" => sockets::library_write, });
+    }
     wanted
 }
 

@@ -50,6 +50,13 @@ fn stream_select(call: &Call) -> Result<Value> {
         let is_final = ready > 0 || left == Some(Duration::ZERO) || !is_polite;
         // A loop around a select that never has to wait would starve every other coroutine.
         if is_final && (has_yielded || !is_polite || !runtime::is_turn_over()) {
+            // PHP complains of each stream that it cannot watch a second time.
+            round
+                .descriptors
+                .iter()
+                .any(|descriptor| descriptor.fd < 0)
+                .then(|| Round::collect(&sets, true))
+                .transpose()?;
             return keep_only(call, &sets, |set, index, _| round.descriptors[index].revents & SETS[set].1 != 0)
                 .map(|_| ready.into());
         }

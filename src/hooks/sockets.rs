@@ -1,4 +1,4 @@
-//! The blocking socket calls of ext/sockets, and `connect()` for libraries that make it on a blocking socket.
+//! The blocking socket calls of ext/sockets, and of libraries that use a blocking socket.
 
 use std::{
     ffi::{CStr, c_int, c_void},
@@ -137,6 +137,33 @@ pub unsafe extern "C" fn sendto(
 pub unsafe extern "C" fn write(fd: c_int, buffer: *const c_void, length: usize) -> isize {
     // SAFETY: as above.
     unsafe { if is_polite(c"write", fd, 0) { send(fd, buffer, length, 0) } else { libc::write(fd, buffer, length) } }
+}
+
+/// For a library that reads and writes its own blocking socket. An exchange that is cancelled ends the connection.
+fn exchange(fd: c_int, events: i16, attempt: impl Fn() -> isize) -> Option<isize> {
+    polite_call(c"read").filter(|_| option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM)?;
+    let done = transfer(fd, events, 0, |_| attempt());
+    if done < 0 && errno() == libc::ECANCELED {
+        super::cut_off(fd);
+        fail_as(libc::ECONNRESET);
+    }
+    Some(done)
+}
+
+pub unsafe extern "C" fn library_read(fd: c_int, buffer: *mut c_void, length: usize) -> isize {
+    // SAFETY: as above.
+    unsafe {
+        exchange(fd, POLLIN, || libc::recv(fd, buffer, length, MSG_DONTWAIT))
+            .unwrap_or_else(|| libc::read(fd, buffer, length))
+    }
+}
+
+pub unsafe extern "C" fn library_write(fd: c_int, buffer: *const c_void, length: usize) -> isize {
+    // SAFETY: as above.
+    unsafe {
+        exchange(fd, POLLOUT, || libc::send(fd, buffer, length, MSG_DONTWAIT))
+            .unwrap_or_else(|| libc::write(fd, buffer, length))
+    }
 }
 
 pub unsafe extern "C" fn recvmsg(fd: c_int, message: *mut msghdr, flags: c_int) -> isize {

@@ -65,6 +65,7 @@ pub struct Library {
     extensions: &'static [&'static str],
     /// Prefixes of the file names of the shared objects whose `imports` are rebound.
     objects: &'static [&'static str],
+    /// `read` stands for `write` too.
     pub imports: &'static [&'static CStr],
     /// In lower case. A call's handle is `$this` or its first argument, if that is one of these.
     classes: &'static [&'static str],

@@ -206,8 +206,8 @@ pub static LIBRARIES: [Library; 10] = [
     },
     // Not `getaddrinfo`: libldap holds a process-wide mutex around it.
     Library {
-        objects: &["libldap"],
-        imports: &[c"poll", c"connect"],
+        objects: &["libldap", "liblber"],
+        imports: &[c"poll", c"connect", c"read"],
         roles: &[("ldap_unbind", Close), ("ldap_close", Close), ("ldap_errno", Answer), ("ldap_error", Answer)],
         ..plain("ldap", &["ldap"], &["ldap\\connection"])
     },

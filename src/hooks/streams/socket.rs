@@ -104,7 +104,8 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
         if socket.conclude(&transfer, failure).is_some_and(|errno| errno != libc::EAGAIN) {
             stream.mark_eof();
         }
-        -1
+        // Some drivers take only the end of input for a reason to stop reading.
+        if transfer.is_cut_off() { (stream.mark_eof(), 0).1 } else { -1 }
     })
 }
 

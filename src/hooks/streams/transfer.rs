@@ -76,16 +76,20 @@ impl Transfer {
             Failure::Closed => {}
             Failure::Thrown(exception) => {
                 // A driver's exchange has been broken off. Its server should see that now.
-                if !self.sharing.is_closed()
-                    && Entry::current()
-                        .is_some_and(|entry| entry.library.on_cancel == OnCancel::CutOff && !self.stream.is_argument())
-                {
-                    cut_off(self.fd);
-                }
+                self.is_a_drivers().then(|| cut_off(self.fd));
                 exception::throw(exception);
             }
         }
         None
+    }
+
+    fn is_a_drivers(&self) -> bool {
+        let cuts_off = |entry: &Entry| entry.library.on_cancel == OnCancel::CutOff;
+        !self.sharing.is_closed() && Entry::current().is_some_and(cuts_off) && !self.stream.is_argument()
+    }
+
+    pub fn is_cut_off(&self) -> bool {
+        runtime::is_interrupted() && self.is_a_drivers()
     }
 
     fn deadline(&self) -> Option<Instant> {
