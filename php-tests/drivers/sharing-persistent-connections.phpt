@@ -19,6 +19,16 @@ each_driver('persistent objects share one connection', function ($driver) {
         same([slow(20), 'second', 'third'], await_each(array_map($ask, [slow(20), 'second', 'third'])));
     }
 }, named('pdo_pgsql', 'pdo_mysql', 'mysqli', 'pgsql', 'redis', 'memcached'));
+
+each_driver("one of two links is dropped during the other's query", function ($driver) {
+    $dsn = postgres_dsn(port('postgres')) . ' application_name=dropped';
+    [$dropped, $kept] = [pg_pconnect($dsn), pg_pconnect($dsn)];
+    $query = start(fn() => $driver->echo($kept, slow(40)));
+    Async\delay(slowed(10));
+    unset($dropped);
+    same(slow(40), Async\await($query));
+}, named('pgsql'));
 ?>
 --EXPECT--
 persistent objects share one connection
+one of two links is dropped during the other's query
