@@ -3,11 +3,11 @@
 
 # scripts/test installs those that are missing. A PHP that is not Debian's is tested with the drivers that it has.
 install_test_packages() {
-    local packages=(dnsmasq-base iproute2 mariadb-server memcached openssl postgresql redis-server slapd)
+    local packages=(dnsmasq-base iproute2 mariadb-server memcached nginx-light openssl postgresql redis-server slapd)
     if dpkg-query --search "$PHP" &>/dev/null; then
         local version
         version=$("$PHP_CONFIG" --version | cut -d. -f1,2)
-        packages+=("php$version-"{curl,ldap,memcached,mysql,pgsql,redis,sqlite3})
+        packages+=("php$version-"{curl,fpm,ldap,memcached,mysql,pgsql,redis,sqlite3})
     fi
     need_packages "${packages[@]}"
 }
