@@ -8,7 +8,14 @@ install_test_packages() {
         local version
         version=$("$PHP_CONFIG" --version | cut -d. -f1,2)
         packages+=("php$version-"{curl,fpm,ldap,memcached,mysql,pgsql,redis,sqlite3})
+        # The tests load these themselves: left enabled, they would change every other test.
+        local tool
+        for tool in excimer pcov xdebug; do
+            [ -f "$("$PHP_CONFIG" --extension-dir)/$tool.so" ] || { need_packages "php-$tool" && as_root phpdismod "$tool"; }
+        done
     fi
+    packages+=(composer phpunit php-{doctrine-dbal,guzzlehttp-guzzle,monolog,predis,twig})
+    packages+=(php-illuminate-{database,view} php-symfony-{http-client,process})
     need_packages "${packages[@]}"
 }
 
