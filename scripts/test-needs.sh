@@ -31,7 +31,12 @@ start_test_servers() {
     # shellcheck disable=SC2154 # scripts/test sets it
     grep -rqF --include='*.phpt' drivers.inc "${paths[@]}" || return 0
 
-    local name variable ports servers=(postgres mariadb redis memcached slapd peers)
+    start_servers postgres mariadb redis memcached slapd peers
+}
+
+# Exports TEST_<NAME>_PORT for each.
+start_servers() {
+    local name variable ports servers=("$@")
     local -A jobs
     mapfile -t ports < <(free_ports ${#servers[@]})
     for name in "${!servers[@]}"; do export "TEST_${servers[name]^^}_PORT=${ports[name]}"; done

@@ -1,0 +1,104 @@
+<?php
+
+// What every runtime can do without the kernel.
+
+declare(strict_types=1);
+
+namespace Bench;
+
+use Async;
+use Swoole;
+use Swow;
+
+return [
+    'spawn' => new Job(static function (Runtime $runtime, int $size): bool {
+        [$sum, $start, $handles] = [0, $runtime->start, []];
+        $task = static function (int $amount) use (&$sum): void {
+            $sum += $amount;
+        };
+        // The peers run a new coroutine at once, so they have nothing to wait for.
+        if ($runtime->name === 'true_async') {
+            for ($i = 0; $i < $size; $i++) {
+                $handles[] = $start($task, 1);
+            }
+            Async\await(end($handles));
+        } else {
+            for ($i = 0; $i < $size; $i++) {
+                $start($task, 1);
+            }
+        }
+        return $sum === $size;
+    }),
+    'switch' => new Job(static function (Runtime $runtime, int $size): void {
+        $turns = intdiv($size, 100);
+        $yield = match ($runtime->name) {
+            'true_async' => Async\suspend(...),
+            'swoole' => Swoole\Coroutine::yield(...),
+            'swow' => Swow\Coroutine::yield(...),
+        };
+        $task = static function () use ($yield, $turns): void {
+            for ($i = 0; $i < $turns; $i++) {
+                $yield();
+            }
+        };
+        $handles = array_map(static fn(): mixed => ($runtime->start)($task), range(1, 100));
+        for ($i = 0; $i < $turns && $runtime->name !== 'true_async'; $i++) {
+            foreach ($handles as $handle) {
+                is_int($handle) ? Swoole\Coroutine::resume($handle) : $handle->resume();
+            }
+        }
+        ($runtime->join)($handles);
+    }, sizes: [2_000_000]),
+    'sleep once' => new Job(static function (Runtime $runtime, int $size): void {
+        $nap = $runtime->nap;
+        $runtime->together($size, static fn(): mixed => $nap(1));
+    }, sizes: [1_000, 20_000], items: 60_000),
+    'cancel' => new Job(static function (Runtime $runtime, int $size): bool {
+        [$nap, $cancelled] = [$runtime->nap, 0];
+        $task = static function () use ($nap, &$cancelled): void {
+            try {
+                $nap(60_000);
+            } catch (\Throwable) {
+                $cancelled++;
+            }
+        };
+        $handles = array_map(static fn(): mixed => ($runtime->start)($task), range(1, $size));
+        $nap(1);
+        array_map($runtime->cancel, $handles);
+        ($runtime->join)($handles);
+        return $cancelled === $size;
+    }, sizes: [1_000, 20_000], items: 60_000),
+    'channel round trip' => new Job(static function (Runtime $runtime, int $size): void {
+        [[$ask, $listen], [$answer, $hear]] = [($runtime->channel)(1), ($runtime->channel)(1)];
+        ($runtime->join)([
+            ($runtime->start)(static function () use ($listen, $answer, $size): void {
+                for ($i = 0; $i < $size; $i++) {
+                    $answer($listen());
+                }
+            }),
+            ($runtime->start)(static function () use ($ask, $hear, $size): void {
+                for ($i = 0; $i < $size; $i++) {
+                    $ask($i);
+                    $hear();
+                }
+            }),
+        ]);
+    }, sizes: [1_000_000]),
+    'channel, 10 to 10' => new Job(static function (Runtime $runtime, int $size): bool {
+        [[$send, $receive], $share, $sum, $handles] = [($runtime->channel)(100), intdiv($size, 10), 0, []];
+        for ($pair = 0; $pair < 10; $pair++) {
+            $handles[] = ($runtime->start)(static function () use ($send, $share): void {
+                for ($i = 0; $i < $share; $i++) {
+                    $send(1);
+                }
+            });
+            $handles[] = ($runtime->start)(static function () use ($receive, $share, &$sum): void {
+                for ($i = 0; $i < $share; $i++) {
+                    $sum += $receive();
+                }
+            });
+        }
+        ($runtime->join)($handles);
+        return $sum === $size;
+    }, sizes: [1_000, 1_000_000], items: 1_000_000),
+];

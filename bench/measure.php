@@ -1,0 +1,28 @@
+<?php
+
+// Usage: php measure.php RUNTIME JOB SIZE. Prints this process's CPU nanoseconds for one item.
+
+declare(strict_types=1);
+
+namespace Bench;
+
+require __DIR__ . '/Job.php';
+require __DIR__ . '/Runtime.php';
+
+function cpu_nanoseconds(): float
+{
+    $usage = getrusage();
+    return ($usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec']) * 1e9
+        + ($usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec']) * 1e3;
+}
+
+[$runtime, $job, $size] = [Runtime::named($argv[1]), Job::all()[$argv[2]], (int) $argv[3]];
+$runtime->run(static function () use ($runtime, $job, $size): void {
+    $start = cpu_nanoseconds();
+    for ($done = 0; $done < $job->items; $done += $size) {
+        if (($job->work)($runtime, $size) === false) {
+            throw new \LogicException('The job gave a wrong result');
+        }
+    }
+    echo (cpu_nanoseconds() - $start) / $done;
+});
