@@ -15,7 +15,7 @@ each_database('the call that finds it broken fails, and the next gets a new one'
         $db->kill($db->connectionId($pdo));
         $outcome = outcome(fn() => $pdo->query('SELECT 1'));
         check($mode === PDO::ERRMODE_SILENT ? $outcome === false : $outcome instanceof PDOException, 'a failure', $outcome);
-        same(33, (int) value($pdo, $read));
+        same(33, (int) first_value($pdo, $read));
     }
 }, SERVERS);
 
@@ -24,7 +24,7 @@ each_database('also while a statement of the old one is held', function ($db) {
     $statement = $pdo->prepare('SELECT 1');
     $db->kill($db->connectionId($pdo));
     refused($statement->execute(...));
-    same('new', value($pdo, "SELECT 'new'"));
+    same('new', first_value($pdo, "SELECT 'new'"));
     refused($statement->execute(...));
     unset($statement);
     same([1, 0], [count($pdo->getPool()), $pdo->getPool()->activeCount()]);
@@ -52,7 +52,7 @@ each_database('a coroutine ends in a transaction on a killed connection', functi
 each_database('after a cancelled query, the next user gets its own answer', function ($db) {
     $pdo = $db->pooled(1, [PDO::ATTR_POOL_MIN => 1]);
     foreach ([fn($sql) => $pdo->query($sql), fn($sql) => $pdo->exec($sql), fn($sql) => $pdo->prepare($sql)->execute()] as $send) {
-        $next = start(fn() => delay(slowed(10)) ?? value($pdo, "SELECT 'own'"));
+        $next = start(fn() => delay(slowed(10)) ?? first_value($pdo, "SELECT 'own'"));
         cancel_while_waiting(fn() => $send($db->slowly(300, 'stale')), 20);
         same('own', await($next));
     }
@@ -68,7 +68,7 @@ each_database('a cancelled connect frees its place', function ($db) {
     $db->dsn = preg_replace('/port=\d+/', 'port=' . port($db->pick('mariadb late', 'postgres late')), $db->dsn);
     $pdo = $db->pooled(1);
     cancel_while_waiting(fn() => $pdo->query('SELECT 1'), 10);
-    same('own', value($pdo, "SELECT 'own'"));
+    same('own', first_value($pdo, "SELECT 'own'"));
 }, SERVERS);
 
 each_database('the health check finds a killed idle connection, and keeps a sound one', function ($db) {

@@ -58,14 +58,14 @@ final class Database
 
     public function connectionId($pdo)
     {
-        return value($pdo, $this->pick('SELECT CONNECTION_ID()', 'SELECT pg_backend_pid()'));
+        return first_value($pdo, $this->pick('SELECT CONNECTION_ID()', 'SELECT pg_backend_pid()'));
     }
 
     public function kill($id)
     {
         $this->outside->query($this->pick("KILL $id", "SELECT pg_terminate_backend($id)"));
         $list = $this->pick('information_schema.processlist WHERE id', 'pg_stat_activity WHERE pid');
-        until(fn() => !value($this->outside, "SELECT count(*) FROM $list = $id"));
+        until(fn() => !first_value($this->outside, "SELECT count(*) FROM $list = $id"));
     }
 
     /** SQL that answers with the text after so long. */
@@ -107,7 +107,7 @@ function each_database($title, $scenario, $kinds = ['mysql', 'pgsql', 'sqlite'])
     }
 }
 
-function value($pdo, $sql)
+function first_value($pdo, $sql)
 {
     return $pdo->query($sql)->fetchColumn();
 }

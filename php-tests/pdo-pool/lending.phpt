@@ -11,7 +11,7 @@ each_database('queries overlap, up to the maximum', function ($db) {
     $pdo = $db->pooled(4, [PDO::ATTR_POOL_MIN => 4]);
     [$took] = measure(fn() => same(
         ['a', 'b', 'c', 'd'],
-        await_each(array_map(fn($text) => start(fn() => value($pdo, $db->slowly(150, $text))), ['a', 'b', 'c', 'd'])),
+        await_each(array_map(fn($text) => start(fn() => first_value($pdo, $db->slowly(150, $text))), ['a', 'b', 'c', 'd'])),
     ));
     check($took < slowed(450), 'the time of one', $took);
     same(4, count(array_unique(await_each(array_map(fn() => start(fn() => $db->connectionId($pdo)), range(1, 30))))));
@@ -43,7 +43,7 @@ each_database('a call returns it, and the last statement does', function ($db) {
 each_database('a statement outlives its coroutine and its PDO', function ($db) {
     $pdo = $db->pooled(2);
     $statement = elsewhere(fn() => $pdo->query("SELECT 'a' UNION ALL SELECT 'b'"));
-    same('other', value($pdo, "SELECT 'other'"));
+    same('other', first_value($pdo, "SELECT 'other'"));
     same('a', $statement->fetchColumn());
     unset($pdo);
     same('b', $statement->fetchColumn());
@@ -56,13 +56,13 @@ each_database('a statement in a cycle returns it when collected', function ($db)
     $cycle->statement->execute();
     unset($cycle);
     gc_collect_cycles();
-    same('next', elsewhere(fn() => value($pdo, "SELECT 'next'")));
+    same('next', elsewhere(fn() => first_value($pdo, "SELECT 'next'")));
 });
 
 each_database('an unread unbuffered result does not reach the next user', function ($db) {
     $buffered = constant(PHP_VERSION_ID < 80400 ? 'PDO::MYSQL_ATTR_USE_BUFFERED_QUERY' : 'Pdo\Mysql::ATTR_USE_BUFFERED_QUERY');
     $pdo = $db->pooled(1, [$buffered => false]);
-    $users = array_map(fn($n) => start(fn() => value($pdo, "SELECT '$n', seq FROM seq_1_to_50000; SELECT 2")), ['a', 'b', 'c']);
+    $users = array_map(fn($n) => start(fn() => first_value($pdo, "SELECT '$n', seq FROM seq_1_to_50000; SELECT 2")), ['a', 'b', 'c']);
     same(['a', 'b', 'c'], await_each($users));
 }, ['mysql']);
 

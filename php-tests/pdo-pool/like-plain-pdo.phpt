@@ -57,7 +57,7 @@ each_database('a subclass is constructed and destroyed once, and its methods run
 
 each_database('PDO::connect() gives the driver\'s class', function ($db) {
     $pdo = PDO::connect($db->dsn, $db->user, options: [PDO::ATTR_POOL_ENABLED => true]);
-    same(['Pdo\\' . ucfirst($db->kind), [1, 1]], [$pdo::class, on_connections($pdo, 2, fn() => value($pdo, 'SELECT 1'))]);
+    same(['Pdo\\' . ucfirst($db->kind), [1, 1]], [$pdo::class, on_connections($pdo, 2, fn() => first_value($pdo, 'SELECT 1'))]);
 }, PHP_VERSION_ID >= 80400 ? ['mysql', 'pgsql', 'sqlite'] : []);
 
 each_database('results and errors', function ($db) {

@@ -84,7 +84,7 @@ each_database('dropping the object closes its connections', function ($db) {
     $id = $db->connectionId($pdo);
     unset($pdo);
     $list = $db->pick('information_schema.processlist WHERE id', 'pg_stat_activity WHERE pid');
-    until(fn() => !value($db->outside, "SELECT count(*) FROM $list = $id"));
+    until(fn() => !first_value($db->outside, "SELECT count(*) FROM $list = $id"));
 }, SERVERS);
 
 each_database('a closed pool refuses calls, and an open statement still works', function ($db) {

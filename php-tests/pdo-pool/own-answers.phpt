@@ -17,7 +17,7 @@ each_database('lastInsertId() after exec(), a prepared statement and a transacti
     $user = fn($n) => start(function () use ($db, $pdo, $inserts, $n) {
         $inserts[$n % 3]("n$n");
         delay(10);
-        return value($pdo, "SELECT name FROM $db->table WHERE id = {$pdo->lastInsertId()}");
+        return first_value($pdo, "SELECT name FROM $db->table WHERE id = {$pdo->lastInsertId()}");
     });
     same(array_map(fn($n) => "n$n", range(0, 8)), await_each(array_map($user, range(0, 8))));
 });
@@ -46,7 +46,7 @@ each_database('asking for the id in SQL gives the caller\'s or an error', functi
     $pdo = $db->pooled(1);
     $db->insert($pdo, 'mine');
     elsewhere(fn() => $db->insert($pdo, 'other'));
-    $id = outcome(fn() => value($pdo, $db->pick('SELECT LAST_INSERT_ID()', 'SELECT lastval()', 'SELECT last_insert_rowid()')));
+    $id = outcome(fn() => first_value($pdo, $db->pick('SELECT LAST_INSERT_ID()', 'SELECT lastval()', 'SELECT last_insert_rowid()')));
     check($id instanceof PDOException || $id === 1, '1 or an error', $id);
 });
 
@@ -62,7 +62,7 @@ each_database('a sequence by name, until another coroutine has had the connectio
 each_database('an insert with RETURNING does not leave an older id', function ($db) {
     $pdo = $db->pooled(1);
     $db->insert($pdo, 'first');
-    same(2, value($pdo, "INSERT INTO $db->table (name) VALUES ('second') RETURNING id"));
+    same(2, first_value($pdo, "INSERT INTO $db->table (name) VALUES ('second') RETURNING id"));
     $id = outcome($pdo->lastInsertId(...));
     check($id instanceof PDOException || $id === '2', '2 or an error', $id);
 }, ['pgsql', 'sqlite']);
@@ -72,7 +72,7 @@ each_database('a table without a sequence gives no error', function ($db) {
     $pdo->exec("CREATE TABLE plain_$db->table (a int)");
     same([1, '00000'], [$pdo->exec("INSERT INTO plain_$db->table VALUES (1)"), $pdo->errorCode()]);
     same([true, 1, true], [$pdo->beginTransaction(), $pdo->exec("INSERT INTO plain_$db->table VALUES (2)"), $pdo->commit()]);
-    same(2, value($db->outside, "SELECT count(*) FROM plain_$db->table"));
+    same(2, first_value($db->outside, "SELECT count(*) FROM plain_$db->table"));
 });
 
 each_database('errorCode() and errorInfo()', function ($db) {

@@ -20,14 +20,14 @@ each_database('so do the settings of its maker, by exec(), query() and prepare()
         $pdo->exec($db->setting(22)[0]);
         $send($pdo);
         same(0, $pdo->getPool()->activeCount());
-        same([33, 33, 33], on_connections($pdo, 3, fn() => (int) value($pdo, $read)));
+        same([33, 33, 33], on_connections($pdo, 3, fn() => (int) first_value($pdo, $read)));
     }
 });
 
 each_database('USE reaches every connection', function ($db) {
     $pdo = $db->pooled();
     $pdo->exec('USE information_schema');
-    same(array_fill(0, 3, 'information_schema'), on_connections($pdo, 3, fn() => value($pdo, 'SELECT DATABASE()')));
+    same(array_fill(0, 3, 'information_schema'), on_connections($pdo, 3, fn() => first_value($pdo, 'SELECT DATABASE()')));
 }, ['mysql']);
 
 each_database('SQLite\'s functions, aggregates and collations reach every connection', function ($db) {
@@ -37,7 +37,7 @@ each_database('SQLite\'s functions, aggregates and collations reach every connec
     $pdo->{"{$create}Aggregate"}('glue', fn($all, $row, $text) => "$all$text", fn($all) => $all);
     $pdo->{"{$create}Collation"}('backwards', fn($a, $b) => $b <=> $a);
     $sql = "SELECT glue(twice(a)) FROM (SELECT a FROM (SELECT 'a' AS a UNION SELECT 'b') ORDER BY a COLLATE backwards)";
-    same(['bbaa', 'bbaa', 'bbaa'], on_connections($pdo, 3, fn() => value($pdo, $sql)));
+    same(['bbaa', 'bbaa', 'bbaa'], on_connections($pdo, 3, fn() => first_value($pdo, $sql)));
     if (PHP_VERSION_ID >= 80400) {
         refused(fn() => $pdo->openBlob($db->table, 'name', 1), 'unpooled');
     }
@@ -49,12 +49,12 @@ each_database('a later setting stays with its coroutine', function ($db) {
     $pdo->exec($set);
     same([44, 33], elsewhere(function () use ($db, $pdo, $read) {
         $pdo->exec($db->setting(44)[0]);
-        $others = elsewhere(fn() => (int) value($pdo, $read));
-        return [(int) value($pdo, $read), $others];
+        $others = elsewhere(fn() => (int) first_value($pdo, $read));
+        return [(int) first_value($pdo, $read), $others];
     }));
-    same([33, 33], on_connections($pdo, 2, fn() => (int) value($pdo, $read)));
+    same([33, 33], on_connections($pdo, 2, fn() => (int) first_value($pdo, $read)));
     $pdo->exec($db->setting(55)[0]);
-    same([33, 55], [(int) elsewhere(fn() => value($pdo, $read)), (int) value($pdo, $read)]);
+    same([33, 55], [(int) elsewhere(fn() => first_value($pdo, $read)), (int) first_value($pdo, $read)]);
 });
 
 each_database('the 65th setting stays with the maker', function ($db) {
@@ -62,7 +62,7 @@ each_database('the 65th setting stays with the maker', function ($db) {
     foreach (range(101, 165) as $number) {
         $pdo->exec($db->setting($number)[0]);
     }
-    $read = fn() => (int) value($pdo, $db->setting(0)[1]);
+    $read = fn() => (int) first_value($pdo, $db->setting(0)[1]);
     same([164, 165], [elsewhere($read), $read()]);
 });
 
@@ -90,7 +90,7 @@ each_database('nobody inherits a variable, a lock or a temporary table', functio
     $inherited = [];
     foreach ($states as $make => $look) {
         $pdo = $db->pooled(1);
-        $isThere = fn() => in_array(outcome(fn() => value($pdo, $look)), [1, '1'], true);
+        $isThere = fn() => in_array(outcome(fn() => first_value($pdo, $look)), [1, '1'], true);
         same(true, elsewhere(fn() => $pdo->query($make) && $isThere()));
         elsewhere($isThere) && $inherited[] = $make;
     }
