@@ -31,7 +31,7 @@ function calls_of($action)
     suspend();
     preg_match('/coroutine #' . spl_object_id($coroutine) . ' .*\n((?:    .*\n)*)/', dump_coroutines(), $match);
     $coroutine->cancel();
-    return explode(' ', trim(preg_replace(['/\(\).*\n\s*/', '/\{closure.*?\}/'], [' ', 'closure'], $match[1])));
+    return explode(' ', trim(preg_replace(['/\{closure.*\}/', '/\(\).*\n\s*/'], ['closure', ' '], $match[1])));
 }
 
 show('as the first call', str_contains(dump_coroutines(), 'the main script'));
