@@ -19,7 +19,7 @@ use function Async\await_all;
 use function Async\coroutine_context;
 use function Async\spawn;
 
-require getenv('AUTOLOADER') ?: '/usr/share/php/Illuminate/Database/autoload.php';
+require getenv('AUTOLOADER') ?: 'Illuminate/Database/autoload.php';
 
 /** The calling coroutine's connection object. It is cheap to make, and goes with the coroutine. */
 function database(PDO $pool): Connection

@@ -10,9 +10,12 @@ function example_path($name)
     return dirname(__DIR__, 2) . "/examples/$name.php";
 }
 
-function start_example($name, $arguments = [], $environment = [], $errorReporting = E_ALL)
+function start_example($name, $arguments = [], $environment = [], $settings = [])
 {
-    $options = ['-d', 'display_errors=1', '-d', 'log_errors=0', '-d', "error_reporting=$errorReporting"];
+    $options = ['-d', 'display_errors=1', '-d', 'log_errors=0', '-d', 'error_reporting=E_ALL'];
+    foreach ($settings as $setting) {
+        array_push($options, '-d', $setting);
+    }
     return new Process([PHP_BINARY, ...$options, example_path($name), ...$arguments], $environment);
 }
 

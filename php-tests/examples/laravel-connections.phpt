@@ -12,8 +12,9 @@ require __DIR__ . '/../drivers/drivers.inc';
     CREATE TABLE audit (event text, client text DEFAULT current_setting('application_name'))");
 
 $pdo->exec('BEGIN; LOCK members');
-// Debian's Laravel is older than the newest PHP.
-$example = start_example('laravel-connections', range('a', 'j'), ['DATABASE_DSN' => $dsn], E_ALL & ~E_DEPRECATED);
+// For a PHP that is not Debian's, and is newer than Debian's Laravel.
+$settings = ['include_path=/usr/share/php', 'error_reporting=' . (E_ALL & ~E_DEPRECATED)];
+$example = start_example('laravel-connections', range('a', 'j'), ['DATABASE_DSN' => $dsn], $settings);
 wait_for_blocked($pdo, 4);
 $pdo->exec('COMMIT');
 show('status', $example->wait());
