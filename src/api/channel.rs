@@ -174,8 +174,25 @@ impl Channel {
         is_promised
     }
 
-    /// A wait that closes the channel, for `reason`, when it lasts too long. Returns whether `park` was granted.
+    /// Returns whether a permit came.
     #[inline(always)]
+    fn wait_for<L: sync::Line + AsRef<Queue>>(
+        this: &Handle<Self>,
+        permits: &sync::Semaphore<L>,
+        (timeout, reason): (Duration, Reason),
+        token: Option<&Target>,
+    ) -> Result<bool> {
+        let awaited = Awaited::object(this.as_object());
+        match (timeout, token) {
+            (Duration::ZERO, None) => {
+                runtime::wait_for_permit(permits, awaited).map_err(|error| this.interrupted(error))
+            }
+            _ => this.wait(timeout, reason, |wait| wait.park_for(permits, awaited, token)),
+        }
+    }
+
+    /// A wait that closes the channel, for `reason`, when it lasts too long. Returns whether `park` was granted.
+    #[inline(never)]
     fn wait(&self, timeout: Duration, reason: Reason, park: impl FnOnce(&Wait) -> Result<u32>) -> Result<bool> {
         let wait = Wait::new()?;
         match timeout {
@@ -221,8 +238,7 @@ impl Channel {
                 None if this.closed.get().is_none() => {}
                 done => return Ok(done),
             }
-            let park = |wait: &Wait| wait.park_for(&this.core.values, Awaited::object(this.as_object()), token);
-            if this.wait(this.receive_timeout.get(), Reason::NoProducers, park)? {
+            if Self::wait_for(this, &this.core.values, (this.receive_timeout.get(), Reason::NoProducers), token)? {
                 return Ok(this.take());
             }
         }
@@ -253,8 +269,8 @@ impl Channel {
             runtime::checkpoint()?;
         }
         while this.closed.get().is_none() {
-            let park = |wait: &Wait| wait.park_for(places, Awaited::object(this.as_object()), token);
-            let has_place = places.try_acquire() || this.wait(this.send_timeout.get(), Reason::NoConsumers, park)?;
+            let has_place = places.try_acquire()
+                || Self::wait_for(this, places, (this.send_timeout.get(), Reason::NoConsumers), token)?;
             if has_place && this.closed.get().is_none() {
                 let generation = this.core.times_emptied();
                 let is_done = this.put(value.clone()) || this.capacity.get() > 0;

@@ -90,7 +90,7 @@ impl Iteration {
     fn next_item(this: &Handle<Self>, job: &Job) -> Result<Option<(Value, Value)>> {
         runtime::checkpoint()?;
         if !this.source_turn.try_acquire() {
-            Wait::new()?.park_for(&this.source_turn, Awaited::Hidden, None)?;
+            runtime::wait_for_permit(&this.source_turn, Awaited::Hidden)?;
         }
         let me = Coroutine::current()?;
         this.reader.set(Some(me.clone()));

@@ -13,7 +13,7 @@ use crate::{
     functions,
     runtime::{
         self, Awaitable, Awaited, Body, Cause, Completion, Coroutine, Enlistment, Permits, Queue, Scope, Supervisor,
-        Wait, errors,
+        errors,
     },
     zend::{
         Array, ArrayKey, Call, Callable, Class, ClassBuilder, Collector, Function, Handle, Native, NativeClass, Object,
@@ -168,9 +168,7 @@ impl<const FORGETS: bool> Group<FORGETS> {
     }
 
     fn wait_for_change(this: &Handle<Self>) -> Result<()> {
-        let wait = Wait::new()?;
-        wait.on_queue(&this.changed, Awaited::object(this.as_object()), 0);
-        wait.park().map(drop)
+        this.changed.wait(Awaited::object(this.as_object()), || ())
     }
 
     /// Waits while the queue is full.
@@ -184,7 +182,7 @@ impl<const FORGETS: bool> Group<FORGETS> {
         };
         check(&key)?;
         while !this.admissions.try_acquire()
-            && Wait::new()?.park_for(&this.admissions, Awaited::object(this.as_object()), None)? != Wait::GRANTED
+            && !runtime::wait_for_permit(&this.admissions, Awaited::object(this.as_object()))?
         {
             check(&key)?;
         }
@@ -355,18 +353,13 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
     /// The results, or the errors, of the tasks that have ended. Errors count as read.
     fn outcomes(&self, successes: bool) -> Array {
-        let (mut outcomes, mut from) = (Array::default(), 0);
-        while let Some((number, task)) = self.task_from(from) {
-            from = number + 1;
+        let mut outcomes = Array::default();
+        for task in self.ledger.borrow().tasks.values() {
             if task.rank.is_some() && task.coroutine.completion.has_succeeded() == successes {
                 outcomes.insert(&task.key, task.coroutine.completion.read().unwrap_or_else(Value::from));
             }
         }
         outcomes
-    }
-
-    fn task_from(&self, number: u64) -> Option<(u64, Task)> {
-        self.ledger.borrow().tasks.range(number..).next().map(|(&number, task)| (number, task.clone()))
     }
 
     fn mark_all_read(&self) {

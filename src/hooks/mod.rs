@@ -12,6 +12,7 @@ mod libraries;
 mod poll;
 mod process;
 mod rebinding;
+mod response;
 mod select;
 mod sleep;
 mod sockets;
@@ -43,6 +44,7 @@ pub fn install() {
     engine::install();
     fiber::install();
     fork::install();
+    response::install();
     select::install();
     streams::install_functions();
     libraries::install();

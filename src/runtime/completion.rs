@@ -215,6 +215,10 @@ impl<'a> Target<'a> {
 
     fn wait_until_settled(&self, token: Option<&Target>) -> Result<()> {
         Target::check(token).inspect_err(|_| self.completion().mark_abandoned())?;
+        if token.is_none() && self.awaitable.deadline().is_none() {
+            let waited = self.completion().waiters.wait(Awaited::object(self.object), || ());
+            return waited.or_else(|cancellation| self.unless_failed(cancellation));
+        }
         let wait = Wait::new()?;
         self.arm(&wait, Awaited::object(self.object), 0);
         wait.on_token(token);

@@ -6,10 +6,11 @@ use super::{Coroutine, Scope, deadlock::describe_wait, sched};
 use crate::{
     reactor::Instant,
     sched::State,
-    zend::{Frame, Handle, Location, Result},
+    zend::{Array, ArrayKey, Handle, Result, Text, Value},
 };
 
-const MOST_FRAMES: usize = 32;
+const MOST_FRAMES: i64 = 32;
+const WITHOUT_ARGUMENTS: i64 = 2;
 /// Deeper scopes are not indented further, or the text would grow with the square of the depth.
 const MOST_INDENTS: usize = 16;
 
@@ -43,16 +44,17 @@ fn describe(text: &mut String, indent: &str, coroutine: &Handle<Coroutine>) {
     let (id, age) = (coroutine.as_object().id(), Instant::now().since(coroutine.born_at).as_secs_f64());
     let cancelled = if coroutine.is_cancel_requested() { ", cancelled" } else { "" };
     _ = writeln!(text, "{indent}  coroutine #{id} ({origin}, {age:.2} s old{cancelled}): {state}");
-    let calls = std::iter::successors(coroutine.frame(), |frame| frame.caller());
-    for frame in calls.filter(|frame| !frame.function_name().is_empty()).take(MOST_FRAMES) {
-        _ = writeln!(text, "{indent}    {}", describe_call(frame));
+    let trace = coroutine.frame().map(|frame| frame.backtrace(WITHOUT_ARGUMENTS, MOST_FRAMES)).unwrap_or_default();
+    for call in trace.as_array().into_iter().flat_map(Array::iter).filter_map(|(_, call)| call.as_array()) {
+        _ = writeln!(text, "{indent}    {}", describe_call(call));
     }
 }
 
-fn describe_call(frame: Frame) -> String {
-    let (class, function) =
-        (String::from_utf8_lossy(frame.class_name()), String::from_utf8_lossy(frame.function_name()));
-    let (separator, place) = (if class.is_empty() { "" } else { "::" }, Location::of(frame.caller()));
-    let origin = if place.is_known() { format!(" at {place}") } else { String::new() };
-    format!("{class}{separator}{function}(){origin}")
+fn describe_call(call: &Array) -> String {
+    let field = |name: &str| call.get(&ArrayKey::Name(Text::new(name.as_bytes())));
+    let text = |name| field(name).and_then(Value::as_text).map(Text::to_string).unwrap_or_default();
+    // The name of an anonymous class goes on after a NUL.
+    let class = text("class").split('\0').next().filter(|class| !class.is_empty()).map(|class| format!("{class}::"));
+    let place = field("line").and_then(Value::as_int).map(|line| format!(" at {}:{line}", text("file")));
+    format!("{}{}(){}", class.unwrap_or_default(), text("function"), place.unwrap_or_default())
 }

@@ -40,7 +40,7 @@ pub fn can_switch() -> bool {
 /// Whether a built-in call should wait politely. A script that is alone keeps PHP's own blocking code.
 #[inline(always)]
 pub fn would_block_others() -> bool {
-    RT.current.get().is_some_and(|task| sched(|sched| sched.has_company(task)))
+    RT.current.get().is_some_and(|task| sched(|sched| sched.has_company(task)) || super::stall::is_watching())
         && can_switch()
         && !request::is_wrecked()
 }

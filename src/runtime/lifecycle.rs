@@ -104,7 +104,9 @@ fn fail_on_destructor_error() {
 #[inline(always)]
 pub(super) fn settle(coroutine: &Handle<Coroutine>, outcome: Result<Value>) {
     let has_extras = coroutine.extras.with(|extras| extras.is_some());
-    if has_extras || outcome.as_ref().map_or(true, Value::is_collectable) {
+    let may_hold_itself =
+        || coroutine.with_extras(|extras| extras.cancellation.is_some() || extras.disguised_cancellation.is_some());
+    if (has_extras && may_hold_itself()) || outcome.as_ref().map_or(true, Value::is_collectable) {
         coroutine.as_object().set_collectable(true);
     }
     match outcome {

@@ -2,7 +2,7 @@
 //!
 //! 1. The runtime owns one reference to the Coroutine of each task, from `create` to `remove`.
 //! 2. A Scope removes its node from the tree when it is freed.
-//! 3. The scheduler is borrowed only through [`sched`], around calls that run no PHP code.
+//! 3. The scheduler is borrowed only around calls that run no PHP code.
 
 mod completion;
 mod context;
@@ -24,7 +24,7 @@ mod switch;
 mod wait;
 mod worker;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 
 pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
@@ -33,7 +33,7 @@ pub use dump::dump;
 pub use gate::{can_switch, is_interrupted, is_interruption, keeping_sections, without_switching, would_block_others};
 pub use lifecycle::call_protected;
 pub use offload::{Backoff, Held, in_background, offload};
-pub use permits::Permits;
+pub use permits::{Permits, wait_for_permit};
 pub use relations::WeakCoroutine;
 pub use scope::Scope;
 pub use wait::{
@@ -64,7 +64,13 @@ static RT: PhpThread<Runtime> = PhpThread::new(Runtime {
 
 #[inline(always)]
 fn sched<R>(work: impl FnOnce(&mut Scheduler<Poller>) -> R) -> R {
-    work(&mut RT.sched.borrow_mut())
+    work(&mut scheduler())
+}
+
+/// For the hottest paths, where the compiler would not inline a closure.
+#[inline(always)]
+fn scheduler() -> RefMut<'static, Scheduler<Poller>> {
+    RT.sched.borrow_mut()
 }
 
 #[inline(always)]

@@ -22,6 +22,13 @@ impl AsRef<Queue> for Queue {
     }
 }
 
+/// Stands in line with no other source. Returns whether a permit came.
+#[inline(always)]
+pub fn wait_for_permit<L: Line + AsRef<Queue>>(permits: &Semaphore<L>, awaited: Awaited) -> Result<bool> {
+    permits.line.as_ref().wait(awaited, || permits.forfeit())?;
+    Ok(permits.claim())
+}
+
 impl Wait {
     /// Like [`Self::park_for`], but keeps its place when another source fires. `carry_on` runs before each park, gets
     /// the tag of that source, and may arm more. Returns whether a permit came.

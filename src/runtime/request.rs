@@ -400,5 +400,6 @@ pub fn forget() {
 pub fn forked() -> Result<()> {
     super::poller(|poller| *poller = Poller::new());
     super::offload::forked();
+    super::stall::start();
     signals::forked()
 }

@@ -12,7 +12,7 @@
 use std::cell::Cell;
 
 use super::{
-    Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched, stall,
+    Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched, scheduler, stall,
     worker::{self, Pause, WorkerRef},
 };
 use crate::{
@@ -70,6 +70,10 @@ pub(super) fn report_leaving() {
     BOARD.hub.get().inspect(|hub| hub.report_leaving());
 }
 
+pub(super) fn report_start() {
+    BOARD.hub.get().inspect(|hub| hub.report_start());
+}
+
 #[inline(always)]
 pub(super) fn report_arrival() {
     BOARD.hub.get().inspect(|hub| hub.report_arrival());
@@ -124,7 +128,7 @@ fn leave_main(me: TaskId) -> Result<()> {
     loop {
         BOARD.main_frame.set(Frame::current());
         BOARD.hub.set(BOARD.is_observed.get().then(Hub::current));
-        let extras = Extras::are_set().then(Extras::take);
+        let extras = Extras::are_set().then(|| Extras::take().with_buffers_parked());
         let registers = Registers::save();
         let stop = dispatch(me);
         BOARD.worker.set(None);
@@ -150,10 +154,12 @@ fn leave_main(me: TaskId) -> Result<()> {
 #[inline(always)]
 fn dispatch(me: TaskId) -> Option<Stop> {
     loop {
-        let Some((task, owner)) = sched(|sched| {
+        let next = {
+            let mut sched = scheduler();
             sched.tick();
             sched.pop().map(|task| (task, sched.owner(task)))
-        }) else {
+        };
+        let Some((task, owner)) = next else {
             match idle() {
                 Idle::Polled => continue,
                 other => return Some(Stop::Idle(other)),

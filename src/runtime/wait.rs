@@ -2,11 +2,11 @@
 
 use std::{cell::Cell, os::fd::RawFd};
 
-use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, poller, sched, switch};
+use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, poller, sched, scheduler, stall, switch};
 use crate::{
     reactor::{Direction, Instant},
     sched::{Label, QueueId, Source, TaskId, TicketId, WaitId},
-    zend::{Object, Result, Value, exception},
+    zend::{Object, Result, Value, engine, exception},
 };
 
 /// What a source stands for, in `getAwaitingInfo()` and in reports.
@@ -95,17 +95,38 @@ impl Queue {
     #[inline(always)]
     pub fn fire_first(&self) -> Option<u32> {
         let queue = self.0.get()?;
-        sched(|sched| {
-            let ticket = sched.first_in(queue)?;
-            sched.fire(ticket);
-            Some(sched.label(ticket).tag)
-        })
+        let mut sched = scheduler();
+        let ticket = sched.first_in(queue)?;
+        sched.fire(ticket);
+        Some(sched.label(ticket).tag)
     }
 
     #[inline(always)]
     pub fn wake_all(&self) {
         if let Some(queue) = self.0.get() {
             sched(|sched| sched.fire_all(queue));
+        }
+    }
+
+    /// What a [`Wait`] with only this source would do, for less. `on_abort` runs if it was woken and still fails.
+    #[inline(always)]
+    pub fn wait(&self, awaited: Awaited, on_abort: impl FnOnce()) -> Result<()> {
+        let task = waiting_task()?;
+        deliver_cancellation(task)?;
+        let queue = self.id();
+        let ticket = scheduler().park_in(task, queue, awaited.label(Wait::DISMISSED));
+        loop {
+            if let Err(error) = switch::away(task).and_then(|()| deliver_cancellation(task)) {
+                let has_fired = scheduler().leave_queue(task, ticket);
+                has_fired.then(on_abort);
+                return Err(error);
+            }
+            let mut sched = scheduler();
+            if sched.has_fired(ticket) {
+                sched.leave_queue(task, ticket);
+                return Ok(());
+            }
+            sched.park_again(task, ticket);
         }
     }
 
@@ -152,8 +173,7 @@ impl Wait {
 
     #[inline(always)]
     pub fn new() -> Result<Self> {
-        let task = current_task()?;
-        if gate::can_switch() { Ok(Self::of(task)) } else { Err(gate::refusal()) }
+        waiting_task().map(Self::of)
     }
 
     #[inline(always)]
@@ -163,7 +183,7 @@ impl Wait {
 
     #[inline(always)]
     fn arm(&self, source: Source, awaited: Awaited, tag: u32) -> TicketId {
-        sched(|sched| sched.arm(self.id, source, awaited.label(tag)))
+        scheduler().arm(self.id, source, awaited.label(tag))
     }
 
     #[inline(always)]
@@ -206,9 +226,9 @@ impl Wait {
     }
 
     /// Fires with [`Self::SIGNAL`] when a signal handler has run, if this is the main script: without us, that is
-    /// whose sleep the signal would cut short.
+    /// whose sleep the signal would cut short. Event loops that run in a Fiber rely on the same.
     pub fn on_signal(&self) {
-        if super::is_main() {
+        if super::is_main() || engine::is_in_fiber() {
             self.on_queue(&switch::SIGNAL_WAITERS, Awaited::Hidden, Self::SIGNAL);
         }
     }
@@ -295,6 +315,12 @@ impl Drop for Wait {
 }
 
 #[inline(always)]
+fn waiting_task() -> Result<TaskId> {
+    let task = current_task()?;
+    if gate::can_switch() { Ok(task) } else { Err(gate::refusal()) }
+}
+
+#[inline(always)]
 fn deliver_cancellation(task: TaskId) -> Result<()> {
     if sched(|sched| sched.is_cancel_due(task)) { Coroutine::of(task).deliver_cancellation() } else { Ok(()) }
 }
@@ -310,6 +336,9 @@ fn pass_turn(task: TaskId) -> Result<()> {
     });
     if must_switch {
         switch::away(task)?;
+    } else if stall::is_watching() {
+        stall::end_turn();
+        stall::begin_turn();
     }
     deliver_cancellation(task)
 }
@@ -334,10 +363,9 @@ pub fn yield_regardless() -> bool {
 /// cancellation is due.
 #[inline(always)]
 pub fn is_turn_over() -> bool {
-    RT.current
-        .get()
-        .is_some_and(|task| sched(|sched| sched.tick() || sched.has_overstayed() || sched.is_cancel_due(task)))
-        && gate::can_switch()
+    let Some(task) = RT.current.get() else { return false };
+    let mut sched = scheduler();
+    (sched.tick() || sched.has_overstayed() || sched.is_cancel_due(task)) && gate::can_switch()
 }
 
 /// Yields if [`is_turn_over`].

@@ -130,7 +130,7 @@ impl WorkerRef {
 
     #[inline(always)]
     fn serve(self) -> ! {
-        switch::report_arrival();
+        switch::report_start();
         let idle_registers = Registers::save();
         loop {
             let mut next = RT.current.get();

@@ -93,32 +93,32 @@ impl<T: Copy> Arena<T> {
     /// Frees a node without mending its ring, for when the whole ring goes.
     #[inline(always)]
     pub fn discard(&mut self, key: Key<T>) {
-        let node = &mut self.nodes[key.index() as usize];
-        (node.previous, node.next) = (NONE, self.free);
-        self.free = key.index();
+        let next = std::mem::replace(&mut self.free, key.index());
+        let node = self.node_mut(key.index());
+        (node.previous, node.next) = (NONE, next);
     }
 
     /// Takes `key` out of its ring, into one of its own.
     #[inline(always)]
     pub fn unlink(&mut self, key: Key<T>) {
         self.bypass(key);
-        let node = &mut self.nodes[key.index() as usize];
+        let node = self.node_mut(key.index());
         (node.previous, node.next) = (key.index(), key.index());
     }
 
     #[inline(always)]
     fn bypass(&mut self, key: Key<T>) {
-        let Node { previous, next, .. } = self.nodes[key.index() as usize];
-        self.nodes[previous as usize].next = next;
-        self.nodes[next as usize].previous = previous;
+        let Node { previous, next, .. } = *self.node(key.index());
+        self.node_mut(previous).next = next;
+        self.node_mut(next).previous = previous;
     }
 
     /// `key` must be in no other ring.
     #[inline(always)]
     pub fn push_back(&mut self, head: Key<T>, key: Key<T>) {
-        let last = std::mem::replace(&mut self.nodes[head.index() as usize].previous, key.index());
-        self.nodes[last as usize].next = key.index();
-        let node = &mut self.nodes[key.index() as usize];
+        let last = std::mem::replace(&mut self.node_mut(head.index()).previous, key.index());
+        self.node_mut(last).next = key.index();
+        let node = self.node_mut(key.index());
         (node.previous, node.next) = (last, head.index());
     }
 
@@ -129,7 +129,7 @@ impl<T: Copy> Arena<T> {
 
     #[inline(always)]
     fn after(&self, head: Key<T>, key: Key<T>) -> Option<Key<T>> {
-        let next = self.nodes[key.index() as usize].next;
+        let next = self.node(key.index()).next;
         (next != head.index()).then(|| Key::from_index(next))
     }
 
@@ -147,13 +147,29 @@ impl<T> Index<Key<T>> for Arena<T> {
 
     #[inline(always)]
     fn index(&self, key: Key<T>) -> &T {
-        &self.nodes[key.index() as usize].value
+        &self.node(key.index()).value
     }
 }
 
 impl<T> IndexMut<Key<T>> for Arena<T> {
     #[inline(always)]
     fn index_mut(&mut self, key: Key<T>) -> &mut T {
-        &mut self.nodes[key.index() as usize].value
+        &mut self.node_mut(key.index()).value
+    }
+}
+
+impl<T> Arena<T> {
+    #[inline(always)]
+    fn node(&self, index: u32) -> &Node<T> {
+        debug_assert!((index as usize) < self.nodes.len());
+        // SAFETY: keys and the links of nodes in use come from `insert`, and `nodes` never shrinks.
+        unsafe { self.nodes.get_unchecked(index as usize) }
+    }
+
+    #[inline(always)]
+    fn node_mut(&mut self, index: u32) -> &mut Node<T> {
+        debug_assert!((index as usize) < self.nodes.len());
+        // SAFETY: as in `node`.
+        unsafe { self.nodes.get_unchecked_mut(index as usize) }
     }
 }

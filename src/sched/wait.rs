@@ -153,6 +153,34 @@ impl<D> Scheduler<D> {
         must_wait
     }
 
+    /// Parks the running task in one queue. Such a wait needs no inbox: its ticket stands for all of it.
+    #[inline(always)]
+    pub fn park_in(&mut self, task: TaskId, queue: QueueId, label: Label) -> TicketId {
+        let ticket = self.tickets.insert(Ticket { role: Role::InQueue, label, task: Some(task), ..Ticket::default() });
+        self.tickets.push_back(queue.0, ticket);
+        self.park_again(task, TicketId(ticket));
+        TicketId(ticket)
+    }
+
+    #[inline(always)]
+    pub fn park_again(&mut self, task: TaskId, ticket: TicketId) {
+        let task = &mut self.tasks[task];
+        (task.wait, task.state) = (Some(WaitId(ticket.0)), State::Parked);
+    }
+
+    /// Ends what [`Self::park_in`] began. Returns whether the ticket had fired.
+    #[inline(always)]
+    pub fn leave_queue(&mut self, task: TaskId, ticket: TicketId) -> bool {
+        let has_fired = self.has_fired(ticket);
+        if has_fired {
+            self.tickets.discard(ticket.0)
+        } else {
+            self.tickets.remove(ticket.0)
+        }
+        self.tasks[task].wait = None;
+        has_fired
+    }
+
     /// The earliest ticket that fired and has not been taken.
     #[inline(always)]
     pub fn take_fired(&mut self, wait: WaitId) -> Option<Label> {
@@ -173,9 +201,9 @@ impl<D> Scheduler<D> {
         self.leave_source(ticket, role);
         self.tickets[ticket].role = Role::Fired;
         self.tickets.unlink(ticket);
-        let (Some(task), Some(wait)) = (task, wait) else { return };
-        self.tickets.push_back(wait.0, ticket);
-        if self.tasks[task].wait == Some(wait) {
+        let Some(task) = task else { return };
+        wait.inspect(|wait| self.tickets.push_back(wait.0, ticket));
+        if wait.is_none() || self.tasks[task].wait == wait {
             self.wake(task);
         }
     }
@@ -217,12 +245,19 @@ impl<D> Scheduler<D> {
     pub(super) fn end_all_waits(&mut self) {
         let waits: Vec<_> = self.tickets.keys().filter(|&key| self.tickets[key].role == Role::Inbox).collect();
         waits.into_iter().for_each(|wait| self.end_wait(WaitId(wait)));
+        let lone: Vec<_> = self.tickets.keys().filter_map(|key| Some((self.tickets[key].task?, key))).collect();
+        lone.into_iter().for_each(|(task, ticket)| _ = self.leave_queue(task, TicketId(ticket)));
     }
 
     /// What a parked task is waiting for, in the order it was armed, with each timer's deadline.
     pub fn awaited_by(&self, task: TaskId) -> Vec<(TicketId, Option<Instant>)> {
         let wait = self.tasks[task].wait.filter(|_| self.state(task) == State::Parked);
-        let first = wait.and_then(|wait| self.tickets[wait.0].sibling);
+        let first =
+            wait.and_then(
+                |WaitId(wait)| {
+                    if self.tickets[wait].role == Role::Inbox { self.tickets[wait].sibling } else { Some(wait) }
+                },
+            );
         let mut armed: Vec<_> = iter::successors(first, |&ticket| self.tickets[ticket].sibling)
             .filter_map(|ticket| match self.tickets[ticket].role {
                 Role::Fired => None,

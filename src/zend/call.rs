@@ -19,11 +19,17 @@ impl Call {
     }
 
     #[inline(always)]
+    fn arguments(&self) -> &[Value] {
+        // SAFETY: only a handler's own frame becomes a `Call`.
+        unsafe { self.0.arguments_of_internal() }
+    }
+
+    #[inline(always)]
     pub(super) fn check_count(&self) -> Result<()> {
         // SAFETY: rule 3; a called frame has a function.
         let function = unsafe { &(*self.0.data().func).common };
         let most = if function.fn_flags & sys::ZEND_ACC_VARIADIC == 0 { function.num_args } else { u32::MAX };
-        if (function.required_num_args..=most).contains(&(self.0.arguments().len() as u32)) {
+        if (function.required_num_args..=most).contains(&(self.arguments().len() as u32)) {
             return Ok(());
         }
         // SAFETY: it throws in the current frame, which is ours.
@@ -46,7 +52,7 @@ impl Call {
     #[inline(always)]
     pub fn value(&self, index: usize) -> &Value {
         const MISSING: &Value = &Value::NULL;
-        self.0.arguments().get(index).map_or(MISSING, Value::dereferenced)
+        self.arguments().get(index).map_or(MISSING, Value::dereferenced)
     }
 
     #[inline(always)]
@@ -61,7 +67,7 @@ impl Call {
 
     #[inline(always)]
     pub fn has(&self, index: usize) -> bool {
-        index < self.0.arguments().len()
+        index < self.arguments().len()
     }
 
     #[inline(always)]
@@ -97,7 +103,7 @@ impl Call {
         // SAFETY: rule 3; the table is there.
         let named =
             self.has_named_arguments().then(|| unsafe { Array::share(self.0.data().extra_named_params) }).flatten();
-        let Some(positional) = self.0.arguments().get(from..).filter(|rest| !rest.is_empty()) else { return named };
+        let Some(positional) = self.arguments().get(from..).filter(|rest| !rest.is_empty()) else { return named };
         let mut all: Array = positional.iter().cloned().collect();
         named.iter().flat_map(Array::iter).for_each(|(name, value)| all.insert(&name, value.clone()));
         Some(all)
@@ -112,7 +118,7 @@ impl Call {
 
     /// Assigns to an argument that was passed by reference.
     pub fn assign(&self, index: usize, value: Value) -> Result<()> {
-        let Some(argument) = self.0.arguments().get(index).filter(|value| value.kind() == sys::IS_REFERENCE) else {
+        let Some(argument) = self.arguments().get(index).filter(|value| value.kind() == sys::IS_REFERENCE) else {
             return Ok(());
         };
         let value = std::mem::ManuallyDrop::new(value);

@@ -11,10 +11,11 @@ use super::{Class, Object, PhpThread, Text, Value, patch::find_symbol, sys};
 type Question = PhpThread<OnceCell<Option<unsafe extern "C" fn(NonNull<c_void>) -> c_int>>>;
 
 static PQ_STATUS: Question = PhpThread::new(OnceCell::new());
+static CLEAR_BINDINGS: Question = PhpThread::new(OnceCell::new());
 static AUTOCOMMIT: Question = PhpThread::new(OnceCell::new());
 
 fn ask_library(question: &Question, name: &CStr, connection: NonNull<c_void>) -> Option<c_int> {
-    // SAFETY: both functions take their library's connection, which callers got from a live object just now.
+    // SAFETY: each function takes one handle of its library, which callers got from a live object just now.
     unsafe { question.get_or_init(|| find_symbol(name)).map(|ask| ask(connection)) }
 }
 
@@ -263,6 +264,15 @@ impl Pdo {
         }
     }
 
+    pub fn forget_sqlite_id(self) {
+        type Set = unsafe extern "C" fn(*mut c_void, i64);
+        // SAFETY: that is the function's type, and the handle is this connection's.
+        unsafe {
+            self.library_handle(b"sqlite")
+                .and_then(|sqlite| find_symbol::<Set>(c"sqlite3_set_last_insert_rowid").map(|set| set(sqlite, 0)))
+        };
+    }
+
     /// `lastInsertId()` without its reporting of errors, and without disturbing the last one.
     pub fn last_insert_id(self) -> Option<Text> {
         // SAFETY: the driver's own method, on its own handle; the string is ours.
@@ -306,7 +316,11 @@ impl<'a> Statement<'a> {
         unsafe { self.data().bound_params.as_ref() }.is_some_and(|values| values.nNumOfElements > 0)
     }
 
-    pub fn clear_values(self) {
+    pub fn clear_values(self, is_sqlite: bool) {
+        // SAFETY: see `of`; the data of SQLite's driver has the library's statement second.
+        let inner =
+            is_sqlite.then(|| unsafe { *self.data().driver_data.cast::<*mut c_void>().add(1) }).and_then(NonNull::new);
+        inner.and_then(|inner| ask_library(&CLEAR_BINDINGS, c"sqlite3_clear_bindings", inner));
         // SAFETY: see `of`; the table tells the driver of each value that goes.
         NonNull::new(self.data().bound_params).inspect(|values| unsafe { sys::zend_hash_clean(values.as_ptr()) });
     }

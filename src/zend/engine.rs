@@ -29,6 +29,11 @@ pub fn forbids_switching() -> bool {
     }
 }
 
+pub fn is_in_fiber() -> bool {
+    // SAFETY: rule 1.
+    unsafe { !eg!(active_fiber).is_null() }
+}
+
 /// Whether the script has ended and shutdown functions or destructors are running.
 pub fn is_shutting_down() -> bool {
     // SAFETY: rule 1.

@@ -77,9 +77,17 @@ impl Frame {
     /// The positional arguments of an internal call; none for PHP code.
     #[inline(always)]
     pub fn arguments(&self) -> &[Value] {
-        // SAFETY: rule 3; they follow the header of an internal frame, which keeps their number here.
+        // SAFETY: just checked.
+        if self.is_internal() { unsafe { self.arguments_of_internal() } } else { &[] }
+    }
+
+    /// # Safety
+    /// The frame must be an internal one.
+    #[inline(always)]
+    pub(super) unsafe fn arguments_of_internal(&self) -> &[Value] {
+        // SAFETY: rule 3; they follow the header, which keeps their number here.
         unsafe {
-            let count = if self.is_internal() { self.data().This.u2.num_args } else { 0 };
+            let count = self.data().This.u2.num_args;
             slice::from_raw_parts(self.0.as_ptr().cast::<Value>().add(HEADER_SLOTS), count as usize)
         }
     }

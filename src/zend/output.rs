@@ -78,6 +78,32 @@ pub(super) fn end_own_buffers() {
     }
 }
 
+/// The main script's buffers while it is suspended.
+pub(super) static PARKED: PhpThread<Cell<Option<OwnBuffers>>> = PhpThread::new(Cell::new(None));
+
+/// Flushes and ends those.
+pub fn end_parked_buffers() {
+    if let Some(parked) = PARKED.take() {
+        let own = OwnBuffers::take();
+        parked.restore();
+        end_own_buffers();
+        own.restore();
+    }
+}
+
+/// Runs `send` so that a lost client causes no bailout. Also returns whether it would have.
+pub fn catching_abort<R>(send: impl FnOnce() -> R) -> (R, bool) {
+    // SAFETY: rule 1.
+    unsafe {
+        let is_aborted = || u32::from(global!(core_globals.connection_status) as u8) & sys::PHP_CONNECTION_ABORTED != 0;
+        let (was_aborted, ignores) =
+            (is_aborted(), std::mem::replace(&mut global!(core_globals.ignore_user_abort), true));
+        let result = send();
+        global!(core_globals.ignore_user_abort) = ignores;
+        (result, is_aborted() && !was_aborted && !ignores)
+    }
+}
+
 /// A suspended coroutine's buffers, innermost first.
 pub(super) struct OwnBuffers(sys::zend_stack);
 

@@ -128,7 +128,7 @@ pub struct Extras {
     in_flight: InFlight,
     owned: Owned,
     last_error: LastError,
-    buffers: OwnBuffers,
+    buffers: Option<OwnBuffers>,
     line_override: i64,
     fiber_blocks: u32,
 }
@@ -171,7 +171,7 @@ impl Extras {
     }
 
     pub fn take() -> Self {
-        let buffers = OwnBuffers::take();
+        let buffers = Some(OwnBuffers::take());
         let mut fiber_blocks = 0;
         // SAFETY: rule 1; `restore` blocks again as often as we unblock here.
         let line_override = unsafe {
@@ -194,7 +194,13 @@ impl Extras {
             eg!(lineno_override) = self.line_override;
             (0..self.fiber_blocks).for_each(|_| sys::zend_fiber_switch_block());
         }
-        self.buffers.restore();
+        self.buffers.or_else(|| output::PARKED.take()).into_iter().for_each(OwnBuffers::restore);
+    }
+
+    /// For the main script, whose buffers a coroutine may have to end.
+    pub fn with_buffers_parked(mut self) -> Self {
+        output::PARKED.set(self.buffers.take());
+        self
     }
 
     /// Carries on from a coroutine that died of a fatal error: its error, and the output that shows it.
@@ -203,7 +209,7 @@ impl Extras {
             LastError::take().release();
             self.last_error.write();
         }
-        self.buffers.restore();
+        self.buffers.into_iter().for_each(OwnBuffers::restore);
     }
 }
 
@@ -380,6 +386,15 @@ impl Hub {
     pub fn report_leaving(self) {
         // SAFETY: both contexts are live: ours is current, and the hub's stack is below the dispatcher.
         unsafe { sys::zend_observer_fiber_switch_notify(eg!(current_fiber_context), self.0) }
+    }
+
+    /// The first arrival on a stack. Xdebug learns of a context only from this status.
+    pub fn report_start(self) {
+        // SAFETY: as above.
+        let set_status = |status| unsafe { (*eg!(current_fiber_context)).status = status };
+        set_status(sys::ZEND_FIBER_STATUS_INIT);
+        self.report_arrival();
+        set_status(sys::ZEND_FIBER_STATUS_RUNNING);
     }
 
     /// Call once the registers are restored.

@@ -99,9 +99,7 @@ pub fn between_calls<R>(
     let mut next = Some(of(library, &Link { key: &raw const *library as usize, object: None }));
     let take_all = || {
         while let Some(connection) = next.take() {
-            if connection.call.try_acquire()
-                || Wait::new()?.park_for(&connection.call, Awaited::Hidden, None)? == Wait::GRANTED
-            {
+            if connection.call.try_acquire() || runtime::wait_for_permit(&connection.call, Awaited::Hidden)? {
                 taken.push(connection);
             }
             next = CONNECTIONS.borrow().values().find(is_busy).cloned();
@@ -211,11 +209,8 @@ impl Connection {
                 check_open()?;
                 continue;
             }
-            let has_call = if self.call.try_acquire() {
-                Ok(true)
-            } else {
-                Wait::new().and_then(|wait| wait.park_for(&self.call, handle, None)).map(|tag| tag == Wait::GRANTED)
-            };
+            let has_call =
+                if self.call.try_acquire() { Ok(true) } else { runtime::wait_for_permit(&self.call, handle) };
             // The hold may have ended while we waited for a relative's call.
             if matches!(has_call, Ok(true)) && (has_turn || self.lets_in(me)) && self.closings.get() == closings {
                 self.caller.set(Some(me.clone()));

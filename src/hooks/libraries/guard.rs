@@ -2,12 +2,13 @@
 
 use std::cell::Cell;
 
-use super::{Entry, Link, Role, connection, connection::Connection, curl, pooled, table, table::call_function};
+use super::{
+    Entry, Link, Role, connection, connection::Connection, curl, pooled, postgres, table, table::call_function,
+};
 use crate::{
     runtime::{self, Awaited, Coroutine, errors},
     zend::{
-        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, drivers::Pdo, engine, enter_unchecked,
-        exception, sys,
+        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, drivers::Pdo, enter_unchecked, exception, sys,
     },
 };
 
@@ -58,10 +59,11 @@ pub fn link(entry: &Entry) -> Option<Link> {
 fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
     let guarded = || match entry.role {
         Role::Pooling if !runtime::is_started() => call.forward(entry.original),
-        Role::Open if entry.name == "pg_pconnect" && runtime::is_started() => {
-            let pings = engine::is_enabled("pgsql.auto_reset_persistent");
-            open_persistent(entry, |_| pings, || guard(entry, call))
-        }
+        Role::Open if entry.name == "pg_pconnect" && runtime::is_started() => open_persistent(
+            entry,
+            |other| other.object().is_none_or(|link| postgres::is_persistent(&link)),
+            || guard(entry, call),
+        ),
         Role::Pooling if pooled::asks_for_persistence(&entry.name, call) => {
             let is_persistent = |pdo: Object| table::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
             open_persistent(entry, |other| other.object().is_some_and(is_persistent), || call.forward(entry.original))

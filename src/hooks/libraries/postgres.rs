@@ -45,6 +45,14 @@ pub fn connection_of(link: &Object) -> Option<Connection> {
     unsafe { link.first_field() }
 }
 
+pub fn is_persistent(link: &Object) -> bool {
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    struct Start([usize; 3], bool);
+    // SAFETY: in a `PgSql\Connection`, the flag follows three pointers.
+    unsafe { link.first_field::<Start>() }.1
+}
+
 /// A large object or a result may outlive its connection, so its address is only a key.
 pub fn link(kind: usize, handle: &Object) -> Option<Link> {
     Some(Link { key: connection_of(handle)?.as_ptr() as usize, object: (kind == 0).then(|| handle.clone()) })

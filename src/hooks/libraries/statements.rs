@@ -19,16 +19,20 @@ type GetMethod = unsafe extern "C" fn(
 ) -> *mut sys::zend_function;
 
 /// Classes whose objects talk to the server when they are freed.
-const CLASSES: [&str; 3] = ["pdostatement", "mysqli_stmt", "mysqli_result"];
+const CLASSES: [&str; 4] = ["pdostatement", "mysqli_stmt", "mysqli_result", "pgsql\\connection"];
 
-static DESTRUCT: [Original<Destroy>; 3] = [const { Original::new() }; 3];
-static FREE: [Original<Destroy>; 3] = [const { Original::new() }; 3];
-static CARRIERS: PhpThread<[OnceCell<BuiltIn>; 3]> = PhpThread::new([const { OnceCell::new() }; 3]);
+static DESTRUCT: [Original<Destroy>; 4] = [const { Original::new() }; 4];
+static FREE: [Original<Destroy>; 4] = [const { Original::new() }; 4];
+static CARRIERS: PhpThread<[OnceCell<BuiltIn>; 4]> = PhpThread::new([const { OnceCell::new() }; 4]);
 static GET_METHOD: Original<GetMethod> = Original::new();
 
 pub fn install() {
-    let wrappers: [(Destroy, Destroy); 3] =
-        [(destruct::<0>, free::<0>), (destruct::<1>, free::<1>), (destruct::<2>, free::<2>)];
+    let wrappers: [(Destroy, Destroy); 4] = [
+        (destruct::<0>, free::<0>),
+        (destruct::<1>, free::<1>),
+        (destruct::<2>, free::<2>),
+        (destruct::<3>, free::<3>),
+    ];
     let handlers_of = |name| Class::find(name).and_then(Class::object_handlers);
     // SAFETY: the tables are writable statics of their extensions.
     unsafe {
@@ -110,11 +114,10 @@ unsafe extern "C" fn get_method(
 ) -> *mut sys::zend_function {
     // SAFETY: the original gets the engine's own arguments; a driver's method lives as long as its connection.
     contain(|| unsafe {
-        let method = GET_METHOD.get()(object, name, key);
-        if method.is_null() && !exception::is_pending() {
-            let extra = Text::share(name).and_then(|name| pooled::extra_method(&Object::share(*object), &name));
-            return extra.map_or(method, BuiltIn::as_ptr);
+        if let Some(extra) = Text::share(name).and_then(|name| pooled::extra_method(&Object::share(*object), &name)) {
+            return extra.as_ptr();
         }
+        let method = GET_METHOD.get()(object, name, key);
         let is_new = |method: &BuiltIn| {
             method.name().starts_with(b"pgsql") && !std::ptr::fn_addr_eq(method.handler(), guard::HANDLER)
         };

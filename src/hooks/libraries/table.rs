@@ -49,8 +49,9 @@ pub static LIBRARIES: [Library; 10] = [
         ..plain("curl", &["curl"], &["curlhandle", "curlmultihandle"])
     },
     Library {
-        objects: &["libpq.", "pdo_pgsql."],
-        imports: &[c"poll", c"getaddrinfo"],
+        // SQLite sleeps while another connection has the database locked.
+        objects: &["libpq.", "pdo_pgsql.", "libsqlite3."],
+        imports: &[c"poll", c"getaddrinfo", c"usleep", c"nanosleep"],
         link: pdo_link,
         roles: &[
             ("__construct", Pooling),

@@ -7,17 +7,25 @@ use rustc_hash::FxHashMap;
 use super::{
     pdo_error,
     source::{Cleanup, Session, Settings, Source},
-    sql::Effects,
+    sql::{Dialect, Effects},
 };
 use crate::{
     hooks::libraries::table::pdo_of,
     native_class,
     runtime::{self, Coroutine},
-    zend::{Collector, Handle, Native, Object, Result, Shared, Value, exception},
+    zend::{Collector, Frame, Handle, Native, Object, Result, Shared, Text, Value, exception},
 };
 
 /// A script that chooses ever new settings is not setting up.
 const MOST_STEPS: usize = 64;
+
+/// These count transaction depth themselves, and take all their SQL to be inside the transaction that they began.
+const FRAMEWORKS: [&[u8]; 2] = [b"Doctrine\\DBAL\\Connection", b"Illuminate\\Database\\Connection"];
+
+fn calling_framework() -> Option<Object> {
+    let mut frames = std::iter::successors(Frame::current(), |frame| frame.caller()).take(24);
+    frames.find(|frame| FRAMEWORKS.contains(&frame.class_name()))?.this().cloned()
+}
 
 /// What one coroutine has of the pool.
 #[derive(Default)]
@@ -72,16 +80,28 @@ impl Front {
     }
 
     /// The caller's connection, which it takes from the pool if it has none.
-    fn lease(this: &Handle<Self>) -> Result<Shared<Session>> {
+    /// With `wants_last`, that is the one on which it last ran SQL, if that is idle.
+    fn lease(this: &Handle<Self>, wants_last: bool) -> Result<Shared<Session>> {
         if let Some(session) = this.with_caller(|user| user.session.clone()) {
             return Ok(session);
         }
         let me = Coroutine::current()?;
         me.on_end(Self::user_ended, this.as_object().id() as usize);
         this.sole_user.update(|sole_user| sole_user.filter(|&serial| serial == me.serial()));
-        let pdo = this.pool().call_method("acquire", &[])?;
-        let session = pdo.as_object().and_then(|pdo| this.source().session(pdo.address()));
-        let session = session.ok_or_else(|| pdo_error("The pool has lost a connection"))?;
+        let acquire = || {
+            let pdo = this.pool().call_method("acquire", &[])?;
+            let session = pdo.as_object().and_then(|pdo| this.source().session(pdo.address()));
+            session.ok_or_else(|| pdo_error("The pool has lost a connection"))
+        };
+        let mut session = acquire()?;
+        // The pool lends its idle connections in rotation.
+        for _ in 0..if wants_last { this.settings().max } else { 0 } {
+            if session.speaker.get() == me.serial() || !this.source().has_idle_session_of(me.serial()) {
+                break;
+            }
+            this.pool().call_method("release", &[session.pdo.clone().into()])?;
+            session = acquire()?;
+        }
         session.is_lent.set(true);
         session.user.set(me.serial());
         this.users.borrow_mut().entry(me.serial()).or_default().session = Some(session.clone());
@@ -89,8 +109,12 @@ impl Front {
     }
 
     /// Runs `work` on the caller's connection.
-    pub fn with_session(this: &Handle<Self>, work: impl FnOnce(&Shared<Session>) -> Result<Value>) -> Result<Value> {
-        let session = Self::lease(this)?;
+    pub fn with_session(
+        this: &Handle<Self>,
+        wants_last: bool,
+        work: impl FnOnce(&Shared<Session>) -> Result<Value>,
+    ) -> Result<Value> {
+        let session = Self::lease(this, wants_last)?;
         this.using(&session, || {
             this.source().catch_up(&session).inspect_err(|_| session.is_broken.set(true))?;
             work(&session)
@@ -99,8 +123,14 @@ impl Front {
 
     pub fn using(&self, session: &Shared<Session>, work: impl FnOnce() -> Result<Value>) -> Result<Value> {
         session.uses.update(|uses| uses + 1);
+        let was_in_transaction = session.is_in_transaction.get();
         let result = work();
         session.inspect();
+        match (session.is_in_transaction.get(), session.framework.is_some()) {
+            (true, false) if !was_in_transaction => session.framework.set(calling_framework()),
+            (false, true) => session.framework.set(None),
+            _ => {}
+        }
         let result = result.and_then(|result| self.keep_insert_id(session).map(|()| result));
         match (result, self.end_use(session)) {
             (result, Ok(())) => result,
@@ -117,12 +147,7 @@ impl Front {
         run: impl FnOnce() -> Result<Value>,
     ) -> Result<Value> {
         let was_in_transaction = session.is_in_transaction.get();
-        if effects.makes_savepoint && !was_in_transaction && self.source().has_transactions() {
-            return Err(pdo_error(
-                "SAVEPOINT outside a transaction, while another coroutine has one: an object that counts transactions \
-                 is shared between coroutines. Give each coroutine its own",
-            ));
-        }
+        self.keep_callers_apart(session, effects)?;
         let result = run();
         let has_succeeded = result.as_ref().is_ok_and(|result| result.as_bool() != Some(false));
         let is_setting = effects.is_setting && has_succeeded && !was_in_transaction;
@@ -135,10 +160,50 @@ impl Front {
                 .cleanup
                 .update(|cleanup| cleanup.max(if is_known { Cleanup::SetUpAgain } else { Cleanup::Replace }));
         }
-        source.schema.update(|schema| schema + u64::from(effects.changes_schema));
-        session.has_new_id.update(|has_one| has_one || (effects.may_make_id && has_succeeded));
+        source.schema.update(|schema| schema + u64::from(effects.changes_schema || effects.is_setting));
+        if effects.may_make_id && has_succeeded {
+            // PostgreSQL's id costs a query, which a caller who says RETURNING does not want.
+            let is_wanted = !(effects.is_returning && self.settings().dialect == Dialect::Postgres);
+            session.has_new_id.set(is_wanted);
+            let unknown = (session.pdo.address(), Value::NULL);
+            self.with_caller(|user| if is_wanted { None } else { user.last_insert.replace(unknown) });
+        }
         session.is_in_transaction.update(|is_in_one| is_in_one && !effects.ends_transaction);
         result
+    }
+
+    /// Nothing of the connection's earlier users may pass for the caller's own.
+    fn keep_callers_apart(&self, session: &Session, effects: Effects) -> Result<()> {
+        let me = runtime::current_serial();
+        let own = self.with_caller(|user| user.session.clone());
+        if own.is_some_and(|own| own.is_in_transaction.get() && own.pdo != session.pdo) {
+            return Err(pdo_error(
+                "This statement belongs to another connection of the pool, and would run outside the transaction. Prepare it in this coroutine",
+            ));
+        }
+        let others = self.source().frameworks_beside(session);
+        let is_stray = effects.makes_savepoint && !session.is_in_transaction.get() && self.source().has_transactions();
+        if is_stray || (!others.is_empty() && calling_framework().is_some_and(|own| others.contains(&own))) {
+            let what = if is_stray { "SAVEPOINT outside a transaction" } else { "SQL outside the transaction" };
+            return Err(pdo_error(&format!(
+                "{what}, while another coroutine has one: an object that counts transactions is shared between \
+                 coroutines. Give each coroutine its own"
+            )));
+        }
+        if effects.asks_about_last && ![0, me].contains(&session.speaker.get()) {
+            return Err(pdo_error(
+                "Another coroutine has used the connection since this one's last statement. Use lastInsertId(), or a transaction",
+            ));
+        }
+        session.speaker.set(me);
+        // An insert that makes no id leaves the last one in place.
+        if effects.may_make_id && ![0, me].contains(&session.id_maker.replace(me)) {
+            match self.settings().dialect {
+                Dialect::Postgres => _ = session.quietly("exec", "DISCARD SEQUENCES")?,
+                _ => _ = pdo_of(&session.pdo).inspect(|pdo| pdo.forget_sqlite_id()),
+            }
+        }
+        Ok(())
     }
 
     /// The connection may go to another coroutine before this one asks. PostgreSQL needs a query for the id, and
@@ -148,8 +213,9 @@ impl Front {
         if let Some(pdo) = pdo.filter(|_| session.has_new_id.take() && !session.is_broken.get()) {
             // The statement has taken effect, so a cancellation must wait for the next call.
             let id = Coroutine::current()?.shielded(|| Ok(pdo.last_insert_id()))?;
-            let id = id.map(|id| (session.pdo.address(), id.into()));
-            self.with_caller(|user| std::mem::replace(&mut user.last_insert, id));
+            let is_none = |id: &Text| id.as_bytes() == b"0" && self.settings().dialect == Dialect::Sqlite;
+            let id = id.filter(|id| !is_none(id));
+            self.with_caller(|user| user.last_insert.replace((session.pdo.address(), id?.into())));
         }
         Ok(())
     }

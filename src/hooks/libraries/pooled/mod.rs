@@ -87,7 +87,8 @@ pub fn declare_constants() {
 /// A method that PDO does not know.
 pub fn extra_method(pdo: &Object, name: &Text) -> Option<BuiltIn> {
     let name = name.to_string().to_ascii_lowercase();
-    BuiltIn::method(Front::class().get(), &name).filter(|_| name == "getpool" || front_of(pdo).is_some())
+    let is_wanted = || front_of(pdo).is_some() || (name == "getpool" && !pdo.class().has_method("__call"));
+    BuiltIn::method(Front::class().get(), &name).filter(|_| !pdo.class().has_method(&name) && is_wanted())
 }
 
 fn driver_method(call: &Call) -> Result<Value> {
@@ -156,6 +157,7 @@ fn construct(frame: Frame, call: &Call) -> Result<Option<Value>> {
     }
     let dsn: Text = call.get(0)?;
     let (driver, dialect) = driver_of(&dsn.to_string())?;
+    let is_in_memory = dialect == Dialect::Sqlite && dsn.to_string().contains("memory");
     let pdo = match (frame.this(), frame.called_class()) {
         (Some(this), _) => this.clone(),
         (None, called) => {
@@ -177,6 +179,7 @@ fn construct(frame: Frame, call: &Call) -> Result<Option<Value>> {
         min,
         max,
         cache_size,
+        is_in_memory,
     });
 
     let hook = |name: &str| Value::from(Array::from_iter([Value::from(source.clone()), name.into()]));
@@ -222,6 +225,8 @@ fn answer(front: &Front, name: &str, call: &Call) -> Option<Result<Value>> {
     };
     let attribute = call.value(0).as_int().and_then(|number| ATTRIBUTES.into_iter().find(|&(own, _)| own == number));
     Some(Ok(match (name, attribute) {
+        // PDO has the complaint.
+        ("errorinfo" | "errorcode" | "intransaction", _) if call.has(0) => return None,
         ("errorinfo", _) => error_info(),
         ("errorcode", _) => error_info().as_array()?.get(&ArrayKey::Index(0))?.clone(),
         ("intransaction", _) => session.is_some_and(|session| session.is_in_transaction.get()).into(),
@@ -248,13 +253,14 @@ fn answer(front: &Front, name: &str, call: &Call) -> Option<Result<Value>> {
 }
 
 fn last_insert_id(front: &Front, call: &Call) -> Result<Value> {
+    call.get::<Option<Text>>(0)?;
     let last = front.with_caller(|user| user.last_insert.clone());
     let (is_postgres, sequence) = (front.settings().dialect == Dialect::Postgres, call.value(0));
-    if !is_postgres || (sequence.is_null() && last.is_some()) {
+    if !is_postgres || (sequence.is_null() && last.as_ref().is_some_and(|(_, id)| !id.is_null())) {
         return Ok(last.map_or("0".into(), |(_, id)| id));
     }
     let session = front.with_caller(|user| user.session.clone()).or_else(|| front.source().session(last?.0));
-    match session.filter(|session| session.user.get() == runtime::current_serial()) {
+    match session.filter(|session| [session.user.get(), session.id_maker.get()] == [runtime::current_serial(); 2]) {
         Some(session) => session.pdo.call_method("lastinsertid", std::slice::from_ref(sequence)),
         None => {
             Err(pdo_error("This coroutine's last insert has left no id to ask for. Use RETURNING, or a transaction"))
@@ -273,7 +279,7 @@ fn call_method(front: &Handle<Front>, name: &str, call: &Call) -> Result<Value> 
         effects = Effects::of(sql.as_bytes(), front.settings().dialect);
         arguments[0] = sql.into();
     }
-    Front::with_session(front, |session| {
+    Front::with_session(front, effects.asks_about_last && name != "prepare", |session| {
         let forward = || session.pdo.call_by_name(name, &arguments);
         let result = match name {
             _ if arguments.is_empty() => forward(),
@@ -283,8 +289,12 @@ fn call_method(front: &Handle<Front>, name: &str, call: &Call) -> Result<Value> 
             _ => forward(),
         };
         let has_failed = !result.as_ref().is_ok_and(|result| result.as_bool() != Some(false));
-        if let Some((method, replaces)) = SET_UP_CALLS.into_iter().find(|&(method, _)| method == name && !has_failed) {
+        if let Some((method, replaces)) =
+            SET_UP_CALLS.into_iter().find(|&(method, _)| method == name && !has_failed && !arguments.is_empty())
+        {
             front.source().add_step(session, method, &arguments, replaces);
+            // A statement keeps the names of its columns as it first found them.
+            front.source().schema.update(|schema| schema + u64::from(arguments[0].as_int() != Some(EMULATE_PREPARES)));
         }
         match name {
             "commit" | "rollback" => session.is_in_transaction.set(false),

@@ -31,9 +31,14 @@ pub struct Session {
     pub is_lent: Cell<bool>,
     /// It stays true when the connection breaks, so that the rest of a transaction cannot run outside it.
     pub is_in_transaction: Cell<bool>,
+    /// The connection object of a framework through which that transaction began.
+    pub framework: Slot<Option<Object>>,
     pub has_new_id: Cell<bool>,
     /// Coroutines go by their serial numbers.
     pub user: Cell<u64>,
+    /// Who last ran SQL on it, and who last inserted.
+    pub speaker: Cell<u64>,
+    pub id_maker: Cell<u64>,
     /// Running calls and open statements.
     pub uses: Cell<usize>,
     /// Idle prepared statements by their SQL, the least recently used first.
@@ -56,12 +61,15 @@ pub struct Settings {
     pub min: i64,
     pub max: i64,
     pub cache_size: usize,
+    pub is_in_memory: bool,
 }
 
 #[derive(Default)]
 pub struct Source {
     pub settings: OnceCell<Settings>,
     sessions: RefCell<FxHashMap<usize, Shared<Session>>>,
+    /// An in-memory database goes with its last connection.
+    anchor: Slot<Option<Object>>,
     steps: Slot<Vec<Step>>,
     last_step: Cell<u64>,
     /// Counts the statements that changed the schema.
@@ -74,7 +82,10 @@ impl Native for Source {
     fn trace(&self, collector: &mut Collector) {
         self.settings.get().inspect(|settings| _ = collector.visit(&settings.arguments));
         self.steps.with(|steps| steps.iter().for_each(|step| _ = collector.visit(&step.arguments)));
-        self.sessions.borrow().values().for_each(|session| _ = collector.visit(&session.pdo).visit(&session.cache));
+        self.sessions
+            .borrow()
+            .values()
+            .for_each(|session| _ = collector.visit(&session.pdo).visit(&session.cache).visit(&session.framework));
     }
 }
 
@@ -102,6 +113,20 @@ impl Source {
         self.sessions.borrow().get(&address).cloned()
     }
 
+    pub fn has_idle_session_of(&self, speaker: u64) -> bool {
+        self.sessions.borrow().values().any(|session| session.speaker.get() == speaker && !session.is_lent.get())
+    }
+
+    /// The framework objects that other connections have open transactions for.
+    pub fn frameworks_beside(&self, own: &Session) -> Vec<Object> {
+        self.sessions
+            .borrow()
+            .values()
+            .filter(|other| other.pdo != own.pdo)
+            .filter_map(|other| other.framework.get())
+            .collect()
+    }
+
     pub fn has_transactions(&self) -> bool {
         self.sessions.borrow().values().any(|session| session.is_in_transaction.get())
     }
@@ -110,6 +135,9 @@ impl Source {
         let settings = self.settings.get().ok_or_else(|| pdo_error("The pool has no settings"))?;
         let pdo = settings.class.instantiate()?;
         pdo.call_method("__construct", &values(&settings.arguments))?;
+        if settings.is_in_memory && !self.anchor.is_some() {
+            self.anchor.set(Some(pdo.clone()));
+        }
         let session = Session {
             pdo: pdo.clone(),
             steps_taken: Cell::default(),
@@ -117,8 +145,11 @@ impl Source {
             is_broken: Cell::default(),
             is_lent: Cell::default(),
             is_in_transaction: Cell::default(),
+            framework: Slot::default(),
             has_new_id: Cell::default(),
             user: Cell::default(),
+            speaker: Cell::default(),
+            id_maker: Cell::default(),
             uses: Cell::default(),
             cache: Slot::default(),
             cached_schema: Cell::default(),

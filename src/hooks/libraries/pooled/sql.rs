@@ -15,6 +15,9 @@ pub struct Effects {
     pub is_setting: bool,
     pub changes_schema: bool,
     pub may_make_id: bool,
+    pub is_returning: bool,
+    /// It asks about the statement before it.
+    pub asks_about_last: bool,
     pub makes_savepoint: bool,
     pub ends_transaction: bool,
     pub has_placeholders: bool,
@@ -60,6 +63,9 @@ const STATEFUL: &[&str] = &[
     "pg_try_advisory_lock",
     "pg_try_advisory_lock_shared",
 ];
+
+const ABOUT_LAST: &[&str] =
+    &["last_insert_id", "last_insert_rowid", "lastval", "currval", "found_rows", "row_count", "changes"];
 
 fn is_any(token: &[u8], words: &[&str]) -> bool {
     words.iter().any(|word| token.eq_ignore_ascii_case(word.as_bytes()))
@@ -114,11 +120,19 @@ impl Effects {
             let mut previous = verb;
             for token in tokens.by_ref().take_while(|token| *token != b";") {
                 second.get_or_insert(token);
-                assigns |= token == b"=";
+                // `PRAGMA name(value)` assigns too, unless the name is that of a question.
+                let is_question = || {
+                    [&b"_info"[..], b"_xinfo", b"_list", b"_check"]
+                        .iter()
+                        .any(|end| previous.to_ascii_lowercase().ends_with(end))
+                };
+                assigns |= token == b"=" || (token == b"(" && is_any(verb, &["pragma"]) && !is_question());
+                effects.asks_about_last |= token == b"(" && is_any(previous, ABOUT_LAST) && is_any(verb, &["select"]);
                 inserts |= is_any(token, &["insert"]);
                 returns |= is_any(token, &["returning"]);
                 effects.has_placeholders |= matches!(token, b"?" | b":");
                 is_stateful |= is_any(token, STATEFUL)
+                    || (token == b"." && is_schema && is_any(previous, &["temp", "pg_temp"]))
                     || (token == b"@" && dialect == Dialect::Mysql)
                     || (is_any(token, &["temp", "temporary"])
                         && is_any(previous, &["create", "global", "local", "into", "replace"]));
@@ -135,10 +149,8 @@ impl Effects {
             does_more_than_set |=
                 is_stateful || is_harmless || !(is_lasting_set || is_pragma || is_any(verb, &["use"]));
             effects.changes_schema |= is_schema;
-            // PostgreSQL's id costs a query, which a caller who says RETURNING does not want.
-            effects.may_make_id |= (inserts || is_any(verb, &["insert", "replace"]))
-                && !(returns && dialect == Dialect::Postgres)
-                && !is_schema;
+            effects.may_make_id |= (inserts || is_any(verb, &["insert", "replace"])) && !is_schema;
+            effects.is_returning |= returns;
             effects.makes_savepoint |= is_any(verb, &["savepoint"]);
             effects.ends_transaction |= is_any(verb, &["commit", "rollback"]) && !is_any(second, &["to"]);
         }

@@ -90,7 +90,11 @@ pub fn execute(call: &Call, run: impl FnOnce() -> Result<Value>) -> Result<Value
     // The driver would fall back on the values of the statement's last user.
     // SAFETY: only statements are tracked.
     let lacks_values = !unsafe { Statement::of(statement) }.has_values() && !call.value(0).is_truthy();
-    if open.is_reused && open.effects.has_placeholders && lacks_values {
+    if open.is_reused
+        && open.front.settings().dialect != Dialect::Sqlite
+        && open.effects.has_placeholders
+        && lacks_values
+    {
         return Err(pdo_error("SQLSTATE[HY093]: Invalid parameter number: no parameters were bound"));
     }
     let cacheable_at = open.cacheable_at.take();
@@ -110,7 +114,7 @@ pub fn dropped(statement: &Object, is_unreachable: bool) -> Result<()> {
     let key = ArrayKey::from_value(&open.sql).filter(|_| is_unreachable && is_current && inside.has_defaults());
     let close = || Coroutine::current()?.shielded(|| statement.call_method("closecursor", &[]));
     if let Some(key) = key.filter(|_| close().is_ok_and(|closed| closed.is_truthy())) {
-        inside.clear_values();
+        inside.clear_values(front.settings().dialect == Dialect::Sqlite);
         let _evicted = session.cache.with(|cache| {
             let twin = cache.remove(&key);
             cache.insert(&key, statement.clone());
