@@ -8,6 +8,7 @@ on_each_server(function ($server) {
     $common = <<<'PHP'
         register_shutdown_function(fn() => note('shutdown function, aborted: ' . connection_aborted()));
         $bystander = spawn(function () { try { delay(60_000); } finally { delay(1); note('cleaned up'); } });
+        suspend();
         function stream() {
             while (!connection_aborted()) { echo str_repeat('.', 8192); flush(); delay(2); }
             note('went on');
