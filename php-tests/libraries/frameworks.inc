@@ -27,7 +27,12 @@ function check_shared_object($db, $connection, $insert)
     $transaction = fn($name, $pause, $end) => start(function () use ($connection, $insert, $name, $pause, $end) {
         delay($pause[0]);
         $connection->beginTransaction();
-        $insert($connection, $name);
+        try {
+            $insert($connection, $name);
+        } catch (Exception $failure) {
+            $connection->rollBack();
+            throw $failure;
+        }
         delay($pause[1]);
         $connection->$end();
         return 'done';
