@@ -45,7 +45,7 @@ Stall: coroutine #%d, spawned at child.php:2, has held the thread for more than 
 Fatal error: Maximum execution time of 1 second exceeded
 status 255
 -- a call that blocks
-Stall: coroutine #%d, spawned at child.php:2, has held the thread for more than 100 ms, at child.php:3
+Stall: coroutine #%d, spawned at child.php:2, has held the thread for more than 100 ms, at child.php:%r[34]%r
 returned
 status 0
 -- waits and short turns

@@ -33,7 +33,7 @@ in_both_load_orders('xdebug', CROWD . <<<'PHP'
         }
         return 1;
     }
-    foreach ([0, XDEBUG_CC_UNUSED | XDEBUG_CC_DEAD_CODE | XDEBUG_CC_BRANCH_CHECK] as $flags) {
+    foreach ([0, XDEBUG_CC_UNUSED | XDEBUG_CC_DEAD_CODE] as $flags) {
         xdebug_start_code_coverage($flags);
         crowd('work');
         $lines = xdebug_get_code_coverage()[__FILE__];

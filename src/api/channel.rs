@@ -147,7 +147,10 @@ impl Channel {
                 Future::resolve(&future, Ok(value));
             }
         }
-        self.core.values.line.future.take().inspect(|&future| serve(self, future));
+        if let Some(future) = self.core.values.line.future.get() {
+            self.core.values.line.future.set(None);
+            serve(self, future);
+        }
     }
 
     fn claim(&self) -> Option<Value> {
@@ -247,7 +250,12 @@ impl Channel {
     /// The buffer is not on PHP's heap, so we hold it to `memory_limit` ourselves.
     #[inline(always)]
     fn check_memory(&self) -> Result<()> {
-        let length = if self.capacity.get() > SMALL_BUFFER { self.core.contents().len() } else { 0 };
+        if self.capacity.get() > SMALL_BUFFER { self.check_large_buffer() } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn check_large_buffer(&self) -> Result<()> {
+        let length = self.core.contents().len();
         if length >= SMALL_BUFFER
             && length.is_power_of_two()
             && !engine::has_memory_for(2 * length * size_of::<Value>())

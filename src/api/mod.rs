@@ -69,6 +69,9 @@ impl Call {
     /// A cancellation token, declared with the given interface.
     #[inline(always)]
     fn token(&self, index: usize, interface: &ClassSlot) -> Result<Option<Target<'_>>> {
+        if !self.has(index) {
+            return Ok(None);
+        }
         self.optional_instance(index, interface.get())?.map(Target::of).transpose()
     }
 

@@ -111,23 +111,18 @@ impl Queue {
     /// What a [`Wait`] with only this source would do, for less. `on_abort` runs if it was woken and still fails.
     #[inline(always)]
     pub fn wait(&self, awaited: Awaited, on_abort: impl FnOnce()) -> Result<()> {
-        let task = waiting_task()?;
+        let (task, queue) = (waiting_task()?, self.id());
         deliver_cancellation(task)?;
-        let queue = self.id();
         let ticket = scheduler().park_in(task, queue, awaited.label(Wait::DISMISSED));
-        loop {
-            if let Err(error) = switch::away(task).and_then(|()| deliver_cancellation(task)) {
-                let has_fired = scheduler().leave_queue(task, ticket);
-                has_fired.then(on_abort);
-                return Err(error);
-            }
-            let mut sched = scheduler();
-            if sched.has_fired(ticket) {
-                sched.leave_queue(task, ticket);
-                return Ok(());
-            }
-            sched.park_again(task, ticket);
+        let returned = switch::away(task);
+        let mut sched = scheduler();
+        if returned.is_ok() && sched.has_fired(ticket) && !sched.is_cancel_due(task) {
+            sched.leave_queue(task, ticket);
+            return Ok(());
         }
+        drop(sched);
+        let (waited, has_fired) = finish_waiting(task, ticket, returned);
+        waited.inspect_err(|_| _ = has_fired.then(on_abort))
     }
 
     /// For a static queue, when the scheduler is replaced.
@@ -311,6 +306,19 @@ impl Drop for Wait {
     #[inline(always)]
     fn drop(&mut self) {
         sched(|sched| sched.end_wait(self.id));
+    }
+}
+
+/// The rest of a [`Queue::wait`] that something else has interrupted. Also returns whether its ticket had fired.
+#[cold]
+fn finish_waiting(task: TaskId, ticket: TicketId, mut returned: Result<()>) -> (Result<()>, bool) {
+    loop {
+        let waited = returned.and_then(|()| deliver_cancellation(task));
+        if waited.is_err() || scheduler().has_fired(ticket) {
+            return (waited, scheduler().leave_queue(task, ticket));
+        }
+        scheduler().park_again(task, ticket);
+        returned = switch::away(task);
     }
 }
 

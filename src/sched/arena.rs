@@ -10,19 +10,22 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-const NONE: u32 = u32::MAX;
+/// The first node is never used.
+const NONE: u32 = 0;
 
 pub struct Key<T>(NonZeroU32, PhantomData<T>);
 
 impl<T> Key<T> {
     #[inline(always)]
-    pub const fn from_index(index: u32) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(index), PhantomData)
+    pub(super) const fn from_index(index: u32) -> Self {
+        debug_assert!(index != NONE);
+        // SAFETY: every index comes from a key or from the link of a node in use, and the first node never is.
+        Self(unsafe { NonZeroU32::new_unchecked(index) }, PhantomData)
     }
 
     #[inline(always)]
     pub const fn index(self) -> u32 {
-        self.0.get() - 1
+        self.0.get()
     }
 }
 
@@ -48,6 +51,7 @@ impl<T> fmt::Debug for Key<T> {
     }
 }
 
+#[derive(Clone)]
 struct Node<T> {
     /// `NONE` marks a free node, whose `next` continues the free list.
     previous: u32,
@@ -60,7 +64,7 @@ pub struct Arena<T> {
     free: u32,
 }
 
-impl<T: Copy> Arena<T> {
+impl<T: Copy + Default> Arena<T> {
     pub const fn new() -> Self {
         Self { nodes: Vec::new(), free: NONE }
     }
@@ -68,20 +72,19 @@ impl<T: Copy> Arena<T> {
     /// The new node is a ring of its own.
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> Key<T> {
+        if self.free == NONE {
+            self.grow();
+        }
         let index = self.free;
-        let Some(node) = self.nodes.get_mut(index as usize) else {
-            return self.grow(value);
-        };
-        self.free = node.next;
-        *node = Node { previous: index, next: index, value };
+        self.free = std::mem::replace(self.node_mut(index), Node { previous: index, next: index, value }).next;
         Key::from_index(index)
     }
 
+    /// It does not take the new value, which would then have to pass through memory.
     #[cold]
-    fn grow(&mut self, value: T) -> Key<T> {
-        let index = self.nodes.len() as u32;
-        self.nodes.push(Node { previous: index, next: index, value });
-        Key::from_index(index)
+    fn grow(&mut self) {
+        self.free = self.nodes.len().max(1) as u32;
+        self.nodes.resize(self.free as usize + 1, Node { previous: NONE, next: NONE, value: T::default() });
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ impl ReadyQueue {
 
     #[inline(always)]
     pub fn has_any_before(&self, place: Place) -> bool {
-        (1..=self.ordinary.len()).contains(&(place.0.wrapping_sub(self.popped) as usize)) || !self.urgent.is_empty()
+        (place.0.wrapping_sub(self.popped).wrapping_sub(1) as usize) < self.ordinary.len() || !self.urgent.is_empty()
     }
 
     pub fn push_urgent(&mut self, task: TaskId) {

@@ -29,6 +29,7 @@ pub enum Source {
 
 /// The caller's notes on a ticket: what it waits for, and how to tell it from its siblings.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[repr(C, packed)] // So that a ticket and its links take 32 bytes.
 pub struct Label {
     pub kind: u8,
     pub target: u32,
@@ -197,9 +198,11 @@ impl<D> Scheduler<D> {
     /// `ticket` must be armed.
     #[inline(always)]
     pub fn fire(&mut self, TicketId(ticket): TicketId) {
-        let Ticket { role, task, wait, .. } = self.tickets[ticket];
-        self.leave_source(ticket, role);
-        self.tickets[ticket].role = Role::Fired;
+        let Ticket { task, wait, .. } = self.tickets[ticket];
+        let role = std::mem::replace(&mut self.tickets[ticket].role, Role::Fired);
+        if role != Role::InQueue {
+            self.leave_source(ticket, role);
+        }
         self.tickets.unlink(ticket);
         let Some(task) = task else { return };
         wait.inspect(|wait| self.tickets.push_back(wait.0, ticket));

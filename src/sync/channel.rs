@@ -40,15 +40,17 @@ impl<T, R: Line, S: Line> Channel<T, R, S> {
     /// Spends a permit of `values`.
     #[inline(always)]
     pub fn take(&self) -> Option<T> {
-        let value = self.buffer.borrow_mut().pop_front();
-        self.vacate();
+        let mut buffer = self.buffer.borrow_mut();
+        let (value, is_empty) = (buffer.pop_front(), buffer.is_empty());
+        drop(buffer);
+        self.vacate(is_empty);
         value
     }
 
     /// Takes the newest value back, unless it is promised.
     pub fn withdraw(&self) -> Option<T> {
         let value = self.values.try_acquire().then(|| self.buffer.borrow_mut().pop_back())?;
-        self.vacate();
+        self.vacate(self.contents().is_empty());
         value
     }
 
@@ -66,8 +68,8 @@ impl<T, R: Line, S: Line> Channel<T, R, S> {
     }
 
     #[inline(always)]
-    fn vacate(&self) {
-        self.times_emptied.update(|times| times + u64::from(self.buffer.borrow().is_empty()));
+    fn vacate(&self, is_empty: bool) {
+        self.times_emptied.update(|times| times + u64::from(is_empty));
         match self.overdraft.get() {
             0 => _ = self.places.release(),
             count => self.overdraft.set(count - 1),

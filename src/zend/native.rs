@@ -102,7 +102,9 @@ unsafe extern "C" fn free<T: Native>(object: *mut sys::zend_object) {
         sys::zend_object_std_dtor(object);
         ptr::drop_in_place(data_of::<T>(object));
         // Members of a cycle, and all objects at shutdown, are freed while others still point at them.
-        data_of::<T>(object).write(T::default());
+        if (*object).gc.refcount > 1 {
+            data_of::<T>(object).write(T::default());
+        }
     });
 }
 

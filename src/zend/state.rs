@@ -388,13 +388,16 @@ impl Hub {
         unsafe { sys::zend_observer_fiber_switch_notify(eg!(current_fiber_context), self.0) }
     }
 
-    /// The first arrival on a stack. Xdebug learns of a context only from this status.
+    /// The first arrival on a stack. Xdebug learns of a context only from this status, and needs a file name.
     pub fn report_start(self) {
         // SAFETY: as above.
-        let set_status = |status| unsafe { (*eg!(current_fiber_context)).status = status };
-        set_status(sys::ZEND_FIBER_STATUS_INIT);
-        self.report_arrival();
-        set_status(sys::ZEND_FIBER_STATUS_RUNNING);
+        unsafe {
+            ((*eg!(current_fiber_context)).status, eg!(filename_override)) =
+                (sys::ZEND_FIBER_STATUS_INIT, sys::zend_empty_string);
+            self.report_arrival();
+            ((*eg!(current_fiber_context)).status, eg!(filename_override)) =
+                (sys::ZEND_FIBER_STATUS_RUNNING, ptr::null_mut());
+        }
     }
 
     /// Call once the registers are restored.

@@ -230,9 +230,7 @@ fn answer(front: &Front, name: &str, call: &Call) -> Option<Result<Value>> {
         ("errorinfo", _) => error_info(),
         ("errorcode", _) => error_info().as_array()?.get(&ArrayKey::Index(0))?.clone(),
         ("intransaction", _) => session.is_some_and(|session| session.is_in_transaction.get()).into(),
-        ("lastinsertid", _)
-            if !session.is_some_and(|session| session.is_in_transaction.get() || session.has_new_id.get()) =>
-        {
+        ("lastinsertid", _) if !session.is_some_and(|session| session.has_new_id.get()) => {
             return Some(last_insert_id(front, call));
         }
         ("getattribute", Some((ENABLED, _))) => true.into(),
