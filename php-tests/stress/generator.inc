@@ -177,7 +177,7 @@ function generate($seed)
         }
         return $statements;
     };
-    return $body($random->getInt(10, 70));
+    return $body($random->getInt(10, 200));
 }
 
 function render_body($statements, $indent)

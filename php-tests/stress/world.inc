@@ -107,7 +107,7 @@ function fatal()
 function exhaust_memory()
 {
     note('cut');
-    str_repeat('x', (1 << 30) + Ledger::$lastId)[0] === 'x' && note('unlimited');
+    str_repeat('x', (128 << 20) + Ledger::$lastId)[0] === 'x' && note('unlimited');
 }
 
 function cancel_after($turns, $coroutine)
