@@ -207,7 +207,9 @@ impl Gathering {
             .with_member(position, |member| member.completion().is_settled().then(|| member.completion().peek()))?
         {
             Some(Ok(result)) => self.results.insert(&key, result),
-            Some(Err(error)) if self.goal.stops_at_error => return Err(error),
+            Some(Err(error)) if self.goal.stops_at_error => {
+                return Err(error).inspect_err(Coroutine::note_awaited_failure);
+            }
             Some(Err(error)) => self.failures.insert(&key, error),
             None => {}
         }

@@ -210,7 +210,7 @@ impl<'a> Target<'a> {
         } else {
             checkpoint().or_else(|cancellation| self.unless_failed(cancellation))?;
         }
-        self.completion().read()
+        self.completion().read().inspect_err(Coroutine::note_awaited_failure)
     }
 
     fn wait_until_settled(&self, token: Option<&Target>) -> Result<()> {

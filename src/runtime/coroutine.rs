@@ -48,8 +48,8 @@ pub struct Supervisor {
 #[derive(Default)]
 pub(super) struct Extras {
     pub cancellation: Option<Object>,
-    /// The last link of its chain at the time of cancelling.
-    pub first_cause: Option<Object>,
+    /// Where the chains of its own cancellation, and of the last that it got by awaiting, ended at the time.
+    pub chain_ends: [Option<Object>; 2],
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
@@ -97,7 +97,7 @@ impl Native for Coroutine {
 impl Trace for Extras {
     fn trace(&self, collector: &mut Collector) {
         collector.visit(&self.cancellation).visit(&self.context).visit(&self.finally).visit(&self.stand_in);
-        collector.visit(&self.disguised_cancellation).visit(&self.first_cause);
+        collector.visit(&self.disguised_cancellation).visit(&self.chain_ends[0]).visit(&self.chain_ends[1]);
     }
 }
 
@@ -235,7 +235,7 @@ impl Coroutine {
             || behind_interruption.unwrap_or_else(|| sched(|sched| sched.is_cancel_pending(task)));
         let replaced = (cause == Cause::Force || !has_reason).then(|| exception::links(reason).last()).map(|cause| {
             self.with_extras(|extras| {
-                (extras.cancellation.replace(reason.clone()), mem::replace(&mut extras.first_cause, cause))
+                (extras.cancellation.replace(reason.clone()), mem::replace(&mut extras.chain_ends[0], cause))
             })
         });
         if by_itself {
@@ -244,6 +244,15 @@ impl Coroutine {
             sched(|sched| sched.cancel(task, cause == Cause::Force));
         }
         drop(replaced);
+    }
+
+    /// Call before the failure of something awaited is thrown at the caller.
+    #[cold]
+    pub fn note_awaited_failure(failure: &Object) {
+        if let Some(caller) = Self::current().ok().filter(|_| !errors::is_error(failure)) {
+            let end = exception::links(failure).last();
+            drop(caller.with_extras(|extras| mem::replace(&mut extras.chain_ends[1], end)));
+        }
     }
 
     /// Makes a cancellation that was just delivered pending again.

@@ -57,11 +57,9 @@ pub(super) fn fail_unstarted(task: TaskId, error: Object) {
 #[inline(always)]
 pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<Value>) -> Result<Value> {
     coroutine.ending.set(true);
+    let outcome = outcome.map_err(|thrown| dig_out_error(coroutine, thrown));
     if coroutine.is_cancel_requested() {
         sched(|sched| sched.clear_cancel(task));
-        if let Some(error) = outcome.as_ref().err().and_then(|thrown| dig_out_error(coroutine, thrown)) {
-            return Err(error);
-        }
         let is_disguise =
             |thrown| coroutine.with_extras(|extras| extras.disguised_cancellation.as_ref() == Some(thrown));
         if outcome.as_ref().map_or_else(is_disguise, |_| coroutine.cancelled_itself.get()) {
@@ -74,14 +72,18 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
 /// A cancellation that is thrown inside `finally` buries the error that was on its way out: the engine appends that
 /// to the cancellation's chain, which other coroutines share.
 #[cold]
-fn dig_out_error(coroutine: &Coroutine, thrown: &Object) -> Option<Object> {
-    let cause = coroutine.with_extras(|extras| extras.first_cause.clone())?;
-    let is_buried = errors::is_cancellation(thrown)
-        && !errors::is_error(thrown)
-        && exception::links(thrown).any(|link| link == cause);
-    let error = exception::links(&exception::previous_of(&cause).filter(|_| is_buried)?).find(errors::is_error)?;
-    exception::cut_chain(&cause);
-    Some(error)
+fn dig_out_error(coroutine: &Coroutine, thrown: Object) -> Object {
+    let ends =
+        coroutine.extras.with(|extras| extras.as_ref().map(|extras| extras.chain_ends.clone())).unwrap_or_default();
+    let is_plain = !exception::is_exit(&thrown) && errors::is_cancellation(&thrown) && !errors::is_error(&thrown);
+    let buried = exception::links(&thrown)
+        .filter(|link| is_plain && ends.iter().flatten().any(|end| end == link))
+        .find_map(|end| {
+            let error = exception::links(&exception::previous_of(&end)?).find(errors::is_error)?;
+            exception::cut_chain(&end);
+            Some(error)
+        });
+    buried.unwrap_or(thrown)
 }
 
 /// Adds what a destructor or an output handler threw while the coroutine let go of its things.
@@ -155,6 +157,8 @@ fn call_each(callbacks: Vec<Callable>, owner: Value) -> Result<()> {
     let (callbacks, mut failures): (Array, _) = (callbacks.into_iter().collect(), Array::default());
     for callback in callbacks.iter().filter_map(|(_, callback)| Callable::from_closure(callback)) {
         let result = callback.call(std::slice::from_ref(&owner)).map(drop).and_then(|()| exception::check());
+        let result = result
+            .map_err(|thrown| Coroutine::current().map_or(thrown.clone(), |caller| dig_out_error(&caller, thrown)));
         if let Some(error) = result.map_err(shutdown::absorb_exit).err().filter(errors::is_error) {
             failures.push(error);
         }
