@@ -45,7 +45,7 @@ for ($number = 1; $number < 5000; $number++) {
         exit($line === 'line' ? 0 : 1);
     }
     pcntl_wait($status);
-    $logged = preg_replace(['/^\[.*?\] /m', '/ of \d+ bytes.*/'], '', file_get_contents($log));
+    $logged = preg_replace(['/^\[.*?\] /m', '/ of \d+ bytes exhausted.*/'], '', file_get_contents($log));
     if ($status === 0 && $logged === "shutdown function\n") {
         echo $number > 100 ? 'completed' : 'completed too soon', " with $number\n";
         break;

@@ -34,7 +34,7 @@ const STATEMENTS = [
         '$w->kept[SLOT] = new Destructor(function () use ($w) { BODY }, cyclic: BOOL);',
         'fwrite($w->socket(SLOT), str_repeat("line\n", SIZE));',
         'READ($w->socket(SLOT), 100);',
-        'throw boom();',
+        'fail();',
         '$w->groups[SLOT]->spawn(TASK); /* join */',
         '$pool = $w->pool; $loan = $pool->acquire(BIT); try { BODY } finally { $pool->release($loan); }',
         'await($w->closed, TOKEN);',
@@ -42,7 +42,7 @@ const STATEMENTS = [
     1 => [
         'delay(BIT);',
         'usleep(50);',
-        'await(timeout(60000), $w->closed);',
+        'await(timeout(100), $w->closed);',
         'spawn(TASK)->asHiPriority();',
         'spawn(TASK)->finally(TASK);',
         'spawn_with($w->scopes[SLOT], TASK);',
@@ -91,7 +91,7 @@ const STATEMENTS = [
         '$group = held(new TaskGroup(1)); $group->spawn(MEMBER); $group->spawn(MEMBER); $group->GATHER()->await(TOKEN);',
         '$set = held(new TaskSet(2)); $set->spawn(MEMBER); $set->spawn(MEMBER); $set->JOIN()->await(TOKEN);',
         '$w->pool->POOL_CALL();',
-        '$pool = held(new Pool(function () use ($w) { BODY return new stdClass(); }, TASK, max: 1)); $pool->release($pool->acquire());',
+        '$pool = held(new Pool(function () use ($w) { BODY return new stdClass(); }, TASK, max: 1)); try { $pool->release($pool->acquire()); } finally { $pool->close(); }',
 
         'fclose($w->socket(SLOT));',
         '$read = [$w->socket(SLOT), $w->socket(SLOT)]; $none = null; stream_select($read, $none, $none, 0, 500); unset($read);',
@@ -191,7 +191,7 @@ function render_body($statements, $indent)
             return $inner === '' ? ' ' : "\n$inner$indent";
         }, $template);
         // Refusals are everyday events here, and should not end most programs early.
-        $isSafe = preg_match('/^(throw|try|suspend|\$entry|gc_|quit|fatal|exhaust)/', $template);
+        $isSafe = preg_match('/^(fail|try|suspend|\$entry|gc_|quit|fatal|exhaust)/', $template);
         $source .= $indent . ($isSafe ? $code : "try { $code } catch (Throwable \$e) { tolerate(\$e); }") . "\n";
     }
     return $source;

@@ -378,3 +378,9 @@ function play($seed, $joins, $program)
     }
     note('leaked', $growing);
 }
+
+/** In place of a bare throw: the unreachable code after one can crash OPcache's optimizer in PHP 8.5.9. */
+function fail()
+{
+    throw boom();
+}
