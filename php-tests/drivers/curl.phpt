@@ -112,9 +112,10 @@ step('twenty share a multi handle, and one is cancelled', function () {
     check($took < slowed(900) && $used < slowed(120), 'an idle overlap', $took, $used);
 });
 step('an easy handle is changed while a multi callback of its own waits', function () {
-    $curl = with_callback('write', 'text', fn() => delay(slowed(40)), $body);
+    $entered = new Async\Channel(1);
+    $curl = with_callback('write', 'text', fn() => [$entered->sendAsync(true), delay(slowed(40))], $body);
     $transfer = start(fn() => run_in_multi($curl));
-    delay(slowed(20));
+    $entered->recv();
     outcome(fn() => curl_setopt($curl, CURLOPT_WRITEFUNCTION, fn($curl, $bytes) => strlen($bytes)));
     outcome(fn() => curl_reset($curl));
     same([true, 'text'], [await($transfer), $body]);

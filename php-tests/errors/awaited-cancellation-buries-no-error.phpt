@@ -4,8 +4,14 @@ An error survives a finally block that awaits a cancelled coroutine
 <?php
 use function Async\{await, await_all_or_fail, spawn};
 
-foreach ([await(...), fn($helper) => await_all_or_fail([$helper])] as $wait) {
-    $task = spawn(function () use ($wait) {
+$ways = [
+    [spawn(...), await(...)],
+    [spawn(...), fn($helper) => await_all_or_fail([$helper])],
+    [Async\Future::completed()->map(...), await(...)],
+    [fn($callback) => spawn(Async\iterate(...), [1], $callback), await(...)],
+];
+foreach ($ways as [$start, $wait]) {
+    $task = $start(function () use ($wait) {
         try {
             throw new Exception('kept');
         } finally {
@@ -22,5 +28,7 @@ foreach ([await(...), fn($helper) => await_all_or_fail([$helper])] as $wait) {
 }
 ?>
 --EXPECT--
+kept
+kept
 kept
 kept

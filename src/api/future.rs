@@ -199,7 +199,7 @@ impl Future {
             (_, input) => input,
         };
         derived.is_orphan.set(source.is_orphan.get() && outcome.as_ref().err() == input.as_ref().err());
-        let outcome = outcome.map_err(shutdown::absorb_exit);
+        let outcome = outcome.map_err(runtime::uncover_error).map_err(shutdown::absorb_exit);
         if let Some(late) =
             outcome.as_ref().err().filter(|error| derived.completion.is_settled() && errors::is_error(error))
         {

@@ -61,7 +61,7 @@ impl Iteration {
         this.workers.update(|count| count - 1);
         this.is_over.set(true);
         let is_cancelled = Coroutine::current()?.is_cancel_requested();
-        match worked.map_err(shutdown::absorb_exit) {
+        match worked.map_err(runtime::uncover_error).map_err(shutdown::absorb_exit) {
             Err(error) if this.failure.is_some() || (is_cancelled && this.end_reason.is_some()) => return Err(error),
             Err(error) => this.failure.set(Some(error)),
             Ok(()) if this.workers.get() == 0 && job.cancels_pending && job.scope.has_several_tasks() => {}

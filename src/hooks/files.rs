@@ -73,6 +73,7 @@ pub unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_uint) -
     let open = |flags| unsafe { libc::open(path, flags, mode) };
     let is_plain = flags & (libc::O_NONBLOCK | libc::O_EXCL) != 0 || flags & libc::O_ACCMODE == libc::O_RDWR;
     if is_plain
+        || !super::is_php_thread()
         || !runtime::would_block_others()
         || !is_in(&[
             b"fopen",

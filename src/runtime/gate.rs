@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{RT, errors, request, sched};
-use crate::zend::{Frame, Object, PhpThread, engine, exception, output};
+use crate::zend::{Frame, Object, PhpThread, engine, entry_points, exception, output};
 
 static DEPTH: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
 static ACTIVITY: PhpThread<Cell<&str>> = PhpThread::new(Cell::new(""));
@@ -16,6 +16,18 @@ pub fn without_switching<R>(activity: &'static str, section: impl FnOnce() -> R)
     let result = section();
     ACTIVITY.set(outer);
     DEPTH.set(DEPTH.get().saturating_sub(1));
+    result
+}
+
+/// A last resort, for freeing what others are waiting on. To the collector, their turn is like a destructor's code.
+pub fn even_while_collecting<R>(switch: impl FnOnce() -> R) -> R {
+    if (DEPTH.get(), ACTIVITY.get()) != (1, entry_points::COLLECTING) {
+        return switch();
+    }
+    DEPTH.set(0);
+    let result = switch();
+    DEPTH.set(1);
+    ACTIVITY.set(entry_points::COLLECTING);
     result
 }
 

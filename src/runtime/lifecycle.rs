@@ -86,6 +86,11 @@ fn dig_out_error(coroutine: &Coroutine, thrown: Object) -> Object {
     buried.unwrap_or(thrown)
 }
 
+/// The same, for what has escaped a callback.
+pub fn uncover_error(thrown: Object) -> Object {
+    Coroutine::current().map_or(thrown.clone(), |caller| dig_out_error(&caller, thrown))
+}
+
 /// Adds what a destructor or an output handler threw while the coroutine let go of its things.
 #[inline(always)]
 fn after_destructors(outcome: Result<Value>) -> Result<Value> {
@@ -157,8 +162,7 @@ fn call_each(callbacks: Vec<Callable>, owner: Value) -> Result<()> {
     let (callbacks, mut failures): (Array, _) = (callbacks.into_iter().collect(), Array::default());
     for callback in callbacks.iter().filter_map(|(_, callback)| Callable::from_closure(callback)) {
         let result = callback.call(std::slice::from_ref(&owner)).map(drop).and_then(|()| exception::check());
-        let result = result
-            .map_err(|thrown| Coroutine::current().map_or(thrown.clone(), |caller| dig_out_error(&caller, thrown)));
+        let result = result.map_err(uncover_error);
         if let Some(error) = result.map_err(shutdown::absorb_exit).err().filter(errors::is_error) {
             failures.push(error);
         }

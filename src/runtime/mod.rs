@@ -30,8 +30,11 @@ pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
 pub use coroutine::{Body, Cause, Coroutine, Supervisor};
 pub use dump::dump;
-pub use gate::{can_switch, is_interrupted, is_interruption, keeping_sections, without_switching, would_block_others};
-pub use lifecycle::call_protected;
+pub use gate::{
+    can_switch, even_while_collecting, is_interrupted, is_interruption, keeping_sections, without_switching,
+    would_block_others,
+};
+pub use lifecycle::{call_protected, uncover_error};
 pub use offload::{Backoff, Held, in_background, offload};
 pub use permits::{Permits, wait_for_permit};
 pub use relations::WeakCoroutine;

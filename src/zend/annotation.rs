@@ -135,6 +135,15 @@ impl Class {
         unsafe { find_pointer(global!(compiler_globals.class_table), name).map(|entry| Self::from_raw(entry.as_ptr())) }
     }
 
+    pub fn iterator_slot(
+        self,
+    ) -> *mut Option<
+        unsafe extern "C" fn(*mut sys::zend_class_entry, *mut sys::zval, i32) -> *mut sys::zend_object_iterator,
+    > {
+        // SAFETY: a class is live.
+        unsafe { &raw mut (*self.as_ptr()).get_iterator }
+    }
+
     /// The handlers of its objects. Call inside a request: they are only found through an object.
     pub fn object_handlers(self) -> Option<*mut sys::zend_object_handlers> {
         let sample = self.instantiate().ok()?;

@@ -27,6 +27,8 @@ pub trait Listener {
     fn before_forced_close();
 }
 
+pub const COLLECTING: &str = "collecting cycles";
+
 type Execute = unsafe extern "C" fn(*mut sys::zend_execute_data);
 type Destroy = unsafe extern "C" fn(*mut sys::zend_object);
 type Code = *mut sys::zend_op_array;
@@ -50,7 +52,7 @@ static EXPECTED: super::PhpThread<std::cell::Cell<Option<(Execute, Code, bool)>>
 
 /// Defines a replacement that runs the original without switching.
 macro_rules! without_switching {
-    ($name:ident($($argument:ident: $type:ty),*) -> $result:ty, $original:ident, $activity:literal) => {
+    ($name:ident($($argument:ident: $type:ty),*) -> $result:ty, $original:ident, $activity:expr) => {
         unsafe extern "C" fn $name<L: Listener>($($argument: $type),*) -> $result {
             // SAFETY: the original gets the engine's own arguments.
             L::without_switching($activity, || unsafe { $original.get()($($argument),*) })
@@ -60,7 +62,7 @@ macro_rules! without_switching {
 
 without_switching!(autoload(name: *mut sys::zend_string, lower: *mut sys::zend_string) -> *mut sys::zend_class_entry,
     AUTOLOAD, "autoloading a class");
-without_switching!(collect() -> c_int, COLLECT, "collecting cycles");
+without_switching!(collect() -> c_int, COLLECT, COLLECTING);
 without_switching!(interrupt(frame: *mut sys::zend_execute_data) -> (), INTERRUPT, "running a signal handler");
 without_switching!(tick(count: c_int) -> (), TICK, "running a tick function");
 

@@ -106,7 +106,9 @@ pub(super) unsafe fn pointers_in<T>(table: *mut sys::HashTable) -> Vec<*mut T> {
     // SAFETY: these tables have string keys, so they are made of buckets.
     unsafe {
         let buckets = slice::from_raw_parts((*table).__bindgen_anon_1.arData, (*table).nNumUsed as usize);
-        buckets.iter().filter(|bucket| bucket.val.u1.type_info == sys::IS_PTR).map(|b| b.val.value.ptr.cast()).collect()
+        let is_pointer =
+            |bucket: &&sys::Bucket| [sys::IS_PTR, sys::IS_RESOURCE].contains(&bucket.val.u1.v.type_.into());
+        buckets.iter().filter(is_pointer).map(|b| b.val.value.ptr.cast()).collect()
     }
 }
 

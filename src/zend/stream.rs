@@ -3,6 +3,7 @@
 use std::{
     cell::Cell,
     ffi::{c_char, c_int, c_void},
+    mem::ManuallyDrop,
     os::fd::RawFd,
     ptr::{self, NonNull},
     time::Duration,
@@ -154,19 +155,46 @@ impl Stream {
 
     /// Whether some library has been given a `FILE` for it.
     pub fn is_lent_as_file(self) -> bool {
-        self.with(|stream| {
-            !stream.stdiocast.is_null()
-                || ptr::eq(stream.ops, &raw const sys::php_stream_stdio_ops) && Self::has_file(stream)
-        })
+        self.with(|stream| !stream.stdiocast.is_null())
     }
 
-    fn has_file(plain: &sys::php_stream) -> bool {
-        // SAFETY: the data of a plain stream starts with its `FILE`, or null.
-        unsafe { plain.abstract_.cast::<PlainData>().as_ref().is_some_and(|data| !data.file.is_null()) }
+    pub fn is_persistent(self) -> bool {
+        self.with(|stream| stream.is_persistent() != 0)
     }
 
-    /// The stream whose input goes through this filter resource.
-    pub fn filtered_on_reading_by(filter: &Value) -> Option<Self> {
+    /// Holding it keeps a retired stream's memory.
+    pub fn resource(self) -> Value {
+        let resource = self.with(|stream| stream.res);
+        let view = ManuallyDrop::new(Value::from_parts(resource as usize, sys::IS_RESOURCE | super::value::REFCOUNTED));
+        if resource.is_null() { Value::NULL } else { (*view).clone() }
+    }
+
+    /// Takes from a `proc_open()` handle the pipes that `take` accepts, so that closing it leaves them alone.
+    pub fn take_pipes(process: &Value, take: impl Fn(Self) -> bool) {
+        #[repr(C)]
+        struct Process(libc::pid_t, c_int, *mut *mut sys::zend_resource);
+        // SAFETY: rule 2; that is how resources of this type start, and each of their pipes is null or counted.
+        unsafe {
+            let is_process =
+                |resource: &&sys::zend_resource| resource.type_ == sys::zend_fetch_list_dtor_id(c"process".as_ptr());
+            let resource = process.as_resource().map(|resource| resource.as_ref()).filter(is_process);
+            let Some(&Process(_, count, pipes)) = resource.and_then(|resource| resource.ptr.cast::<Process>().as_ref())
+            else {
+                return;
+            };
+            for slot in (0..count as usize).map(|index| pipes.add(index)).filter(|&slot| !(*slot).is_null()) {
+                let pipe =
+                    ManuallyDrop::new(Value::from_parts(*slot as usize, sys::IS_RESOURCE | super::value::REFCOUNTED));
+                if Self::from_value(&pipe).is_some_and(&take) {
+                    *slot = ptr::null_mut();
+                    drop(ManuallyDrop::into_inner(pipe));
+                }
+            }
+        }
+    }
+
+    /// The stream of this filter resource, and whether the filter is on its input.
+    pub fn filtered_by(filter: &Value) -> Option<(Self, bool)> {
         // SAFETY: rule 2; resources of this type point at filters.
         unsafe {
             let resource = filter.as_resource()?.as_ref();
@@ -176,8 +204,7 @@ impl Stream {
                 .as_ref()
                 .filter(|_| resource.type_ == sys::php_file_le_stream_filter())?;
             NonNull::new(filter.chain.as_ref()?.stream)
-                .filter(|stream| ptr::eq(&stream.as_ref().readfilters, filter.chain))
-                .map(Self)
+                .map(|stream| (Self(stream), ptr::eq(&stream.as_ref().readfilters, filter.chain)))
         }
     }
 

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Array, Object, sys};
 
-const REFCOUNTED: u32 = sys::IS_TYPE_REFCOUNTED << sys::Z_TYPE_FLAGS_SHIFT;
+pub(super) const REFCOUNTED: u32 = sys::IS_TYPE_REFCOUNTED << sys::Z_TYPE_FLAGS_SHIFT;
 pub(super) const COLLECTABLE: u32 = REFCOUNTED | sys::IS_TYPE_COLLECTABLE << sys::Z_TYPE_FLAGS_SHIFT;
 
 /// An owned zval. The last four bytes of a zval belong to its container, so here they are padding.

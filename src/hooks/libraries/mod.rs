@@ -7,10 +7,15 @@ mod curl;
 mod guard;
 pub mod pooled;
 mod postgres;
+mod rows;
 mod statements;
 mod table;
 
-use std::{cell::OnceCell, ffi::CStr};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+    ffi::CStr,
+};
 
 pub use connection::{forget, reset};
 pub use curl::capture_descriptors;
@@ -183,12 +188,18 @@ fn wrap(function: BuiltIn, library: &'static Library) {
     let name = String::from_utf8_lossy(function.name()).to_ascii_lowercase();
     let role = library.role_of(&name);
     if role != Role::Untouched {
-        function
-            .annotate(Box::leak(Box::new(Entry { original: function.handler(), library, role, name })), guard::HANDLER);
+        // PDO makes its drivers' methods anew for each connection.
+        static ENTRIES: PhpThread<RefCell<BTreeMap<(usize, String), &Entry>>> =
+            PhpThread::new(RefCell::new(BTreeMap::new()));
+        let original = function.handler();
+        let make = || &*Box::leak(Box::new(Entry { original, library, role, name: name.clone() }));
+        let entry = *ENTRIES.borrow_mut().entry((original as usize, name.clone())).or_insert_with(make);
+        function.annotate(entry, guard::HANDLER);
     }
 }
 
 pub fn install() {
+    rows::install();
     let mut last: (Vec<u8>, _) = (Vec::new(), None);
     for function in BuiltIn::all() {
         if last.0 != function.extension() {

@@ -2,12 +2,12 @@
 
 use std::cell::{Cell, OnceCell};
 
-use super::{Entry, Role, connection, connection::Connection, guard, pooled, table::library_of};
+use super::{Entry, Library, Role, connection, connection::Connection, guard, pooled, table::library_of};
 use crate::{
     runtime::{self, Coroutine},
     zend::{
-        Class, Object, PhpThread, Shared, Text, annotation::BuiltIn, contain, exception, in_own_frame, patch::Original,
-        sys,
+        Class, Object, PhpThread, Result, Shared, Text, annotation::BuiltIn, contain, exception, in_own_frame,
+        patch::Original, sys,
     },
 };
 
@@ -57,6 +57,15 @@ fn connection_of(kind: usize, statement: &Object) -> Option<Shared<Connection>> 
     connection::find(runtime::is_started().then(|| library_of(CLASSES[kind]).link_of(statement))??.key)
 }
 
+/// Runs `body` as if inside a call of the library, so that its waits are polite.
+pub fn in_carrier(kind: usize, library: &'static Library, body: impl FnOnce() -> Result<()>) -> Result<()> {
+    let carrier = CARRIERS[kind].get_or_init(|| {
+        let entry = Entry { original: guard::HANDLER, library, role: Role::Quiet, name: String::new() };
+        BuiltIn::carrier(Box::leak(Box::new(entry)), guard::HANDLER)
+    });
+    carrier.in_frame(body)
+}
+
 /// If it is not our turn, the statement is kept for whoever's it is. So dropping one never has to queue.
 unsafe extern "C" fn destruct<const KIND: usize>(object: *mut sys::zend_object) {
     // SAFETY: the engine holds the object during this call.
@@ -89,14 +98,9 @@ unsafe extern "C" fn free<const KIND: usize>(object: *mut sys::zend_object) {
         if turn.is_none() && !connection.is_in_call_of(&me) {
             return runtime::without_switching("freeing a statement", free);
         }
-        let carrier = CARRIERS[KIND].get_or_init(|| {
-            let entry =
-                Entry { original: guard::HANDLER, library: connection.library, role: Role::Quiet, name: String::new() };
-            BuiltIn::carrier(Box::leak(Box::new(entry)), guard::HANDLER)
-        });
         // Cancelling this short exchange would cost the connection.
         let freed = me.shielded(|| {
-            carrier.in_frame(|| {
+            in_carrier(KIND, connection.library, || {
                 free();
                 Ok(())
             })

@@ -139,6 +139,12 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
             (sys::PHP_STREAM_OPTION_XPORT_API, socket) => {
                 let request = data.cast::<sys::php_stream_xport_param>();
                 match ((*request).op, socket) {
+                    // It is already on PHP's list, where the next caller would find it dead, and free it.
+                    (sys::STREAM_XPORT_OP_CONNECT | sys::STREAM_XPORT_OP_CONNECT_ASYNC, _)
+                        if Stream::from_raw(stream).is_persistent() =>
+                    {
+                        return runtime::without_switching("opening a persistent connection", forward);
+                    }
                     (sys::STREAM_XPORT_OP_CONNECT, _) => return poll::permitting(Stream::from_raw(stream), forward),
                     (sys::STREAM_XPORT_OP_CONNECT_ASYNC, _) => {
                         return poll::permitting(Stream::from_raw(stream), forward);

@@ -100,10 +100,9 @@ unsafe fn read_file(stream: Stream, fd: c_int, destination: Destination, forward
         let vector = libc::iovec { iov_base: destination.get().0.cast(), iov_len: destination.get().1 };
         // SAFETY: the vector is the caller's buffer; -1 reads at the current position.
         match (unsafe { libc::preadv2(fd, &vector, 1, -1, libc::RWF_NOWAIT) }, errno()) {
-            (0, _) if vector.iov_len > 0 => return (stream.mark_eof(), 0).1,
-            (count @ 0.., _) => return count,
-            (_, libc::EAGAIN) => {}
-            // The file system cannot tell, or the error is PHP's to report.
+            (count @ 1.., _) => return count,
+            (-1, libc::EAGAIN) => {}
+            // The file system cannot tell, the error is PHP's to report, or it is the end, which Linux 5.10 may get wrong.
             _ => return forward(),
         }
     }

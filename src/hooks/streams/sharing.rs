@@ -220,6 +220,6 @@ pub fn before_free(stream: Stream, fd: Option<RawFd>) {
     fd.inspect(|&fd| runtime::closing_descriptor(fd));
     let Some(sharing) = find(stream) else { return };
     sharing.evict_waiters();
-    while sharing.pins.get() > 0 && runtime::yield_regardless() {}
+    while sharing.pins.get() > 0 && runtime::even_while_collecting(runtime::yield_regardless) {}
     drop(STREAMS.borrow_mut().remove(&stream));
 }
