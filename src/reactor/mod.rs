@@ -4,10 +4,11 @@ mod clock;
 pub mod cpu;
 mod doorbell;
 pub mod files;
+pub mod memory;
 mod poller;
 pub mod process;
 pub mod signals;
-mod stacks;
+pub mod stacks;
 mod threads;
 mod timers;
 
@@ -16,7 +17,6 @@ use std::{io, os::fd::RawFd, time::Duration};
 pub use clock::Instant;
 pub use doorbell::Doorbell;
 pub use poller::{Poller, poll_blocking};
-pub use stacks::{Stack, Stacks};
 pub use threads::{Pending, Threads};
 pub use timers::Timers;
 

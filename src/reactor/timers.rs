@@ -58,6 +58,13 @@ impl Timers {
         self.heap.first().map(|entry| (entry.key, entry.deadline))
     }
 
+    /// No key in the heap may be `keys` or above.
+    pub fn shrink(&mut self, keys: usize) {
+        self.positions.truncate(keys);
+        self.positions.shrink_to_fit();
+        self.heap.shrink_to_fit();
+    }
+
     fn place(&mut self, position: usize, entry: Entry) {
         self.heap[position] = entry;
         self.positions[entry.key as usize] = position as u32;

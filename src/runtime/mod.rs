@@ -21,6 +21,7 @@ pub mod shutdown;
 pub mod signals;
 mod stall;
 mod switch;
+mod upkeep;
 mod wait;
 mod worker;
 

@@ -114,7 +114,8 @@ fn in_shutdown_function(step: fn()) -> Result<()> {
     if !is_called_by_engine || !engine::is_shutting_down() {
         return Err(errors::misuse("This method is for the runtime's own use"));
     }
-    engine::without_frames(step);
+    // A fatal error that left this call would skip the script's own shutdown functions.
+    engine::without_frames(|| survive(step) || survive(drain));
     Ok(())
 }
 

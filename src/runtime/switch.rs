@@ -12,7 +12,7 @@
 use std::cell::Cell;
 
 use super::{
-    Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched, scheduler, stall,
+    Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched, scheduler, stall, upkeep,
     worker::{self, Pause, WorkerRef},
 };
 use crate::{
@@ -28,6 +28,7 @@ enum Stop {
     MainIsNext,
     Idle(Idle),
     NoStack(TaskId, String),
+    Audit,
     Fatal,
 }
 
@@ -154,6 +155,9 @@ fn leave_main(me: TaskId) -> Result<()> {
 #[inline(always)]
 fn dispatch(me: TaskId) -> Option<Stop> {
     loop {
+        if upkeep::count_turn() {
+            return Some(Stop::Audit);
+        }
         let next = {
             let mut sched = scheduler();
             sched.tick();
@@ -197,7 +201,7 @@ fn idle() -> Idle {
     if engine::has_interrupt() {
         return Idle::Signalled;
     }
-    let (next_trim, exact_signals) = (worker::trim(), !SIGNAL_WAITERS.is_empty());
+    let (next_trim, exact_signals) = (upkeep::give_back(), !SIGNAL_WAITERS.is_empty());
     poller(|poller| poller.exact_signals = exact_signals);
     sched(|sched| sched.idle(next_trim))
 }
@@ -222,6 +226,7 @@ fn attend(stop: Stop) -> std::result::Result<(), Object> {
         Stop::NoStack(task, limit) => {
             lifecycle::fail_unstarted(task, errors::misuse(format!("Cannot start a coroutine: {limit}")));
         }
+        Stop::Audit => upkeep::audit_stacks(),
         Stop::Idle(Idle::Polled) | Stop::MainIsNext | Stop::Fatal => {}
     });
     Ok(())

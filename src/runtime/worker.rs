@@ -3,8 +3,9 @@
 
 use std::{
     cell::{Cell, RefCell, UnsafeCell},
+    collections::VecDeque,
+    hint,
     ptr::{self, NonNull},
-    time::Duration,
 };
 
 use corosensei::{CoroutineResult, Yielder};
@@ -12,7 +13,7 @@ use slab::Slab;
 
 use super::{Coroutine, RT, lifecycle, sched, switch};
 use crate::{
-    reactor::{Instant, Stack, Stacks},
+    reactor::stacks::{self, Stack, Stacks},
     zend::{
         Frame, PhpThread, WeakHandle, engine,
         state::{self, Extras, Registers, StackContext},
@@ -21,13 +22,11 @@ use crate::{
 };
 
 /// The least that a waiting coroutine's stack holds, counted against `memory_limit`.
-const STACK_CHARGE: usize = 4096;
+pub const STACK_CHARGE: usize = 4096;
 const SMALLEST_STACK: usize = 64 * 1024;
 /// More idle workers than this are retired at once.
 const MOST_IDLE: usize = 4096;
-/// The others are retired once they have not been needed for this long.
-const IDLE_PERIOD: Duration = Duration::from_secs(1);
-/// All but so many.
+/// The others are retired once they are not needed, all but so many.
 const KEPT: usize = 16;
 
 /// Why a worker gave the thread back.
@@ -38,9 +37,19 @@ pub enum Pause {
     Fatal,
 }
 
+/// Why a worker gets the thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Run,
+    /// Give back the pages below the live frames, and pause again.
+    Shed,
+}
+
 struct Worker {
-    fiber: UnsafeCell<Option<corosensei::Coroutine<(), Pause, (), Stack>>>,
-    yielder: Cell<*const Yielder<(), Pause>>,
+    fiber: UnsafeCell<Option<corosensei::Coroutine<Order, Pause, (), Stack>>>,
+    yielder: Cell<*const Yielder<Order, Pause>>,
+    /// The low end of its native stack. The yielder lies at the high one.
+    floor: usize,
     /// Where its coroutine is suspended.
     frame: Cell<Option<Frame>>,
     context: UnsafeCell<StackContext>,
@@ -56,19 +65,43 @@ pub struct WorkerRef(NonNull<Worker>);
 struct Pool {
     stacks: Stacks,
     workers: Slab<WorkerRef>,
-    idle: Vec<WorkerRef>,
-    /// The fewest idle workers since `period_start`: so many were not needed.
+    /// Reused from the back, and retired from the front.
+    idle: VecDeque<WorkerRef>,
+    /// The fewest idle workers since the last [`trim`]: so many were not needed.
     unneeded: usize,
-    period_start: Instant,
 }
 
 impl Pool {
     const fn new() -> Self {
-        Self { stacks: Stacks::new(), workers: Slab::new(), idle: Vec::new(), unneeded: 0, period_start: Instant::ZERO }
+        Self { stacks: Stacks::new(), workers: Slab::new(), idle: VecDeque::new(), unneeded: 0 }
+    }
+
+    /// They must be idle or abandoned, and off the idle list.
+    #[inline(never)]
+    fn retire(&mut self, workers: Vec<WorkerRef>) {
+        let stacks = workers.into_iter().filter_map(|worker| {
+            // SAFETY: the worker came from a box, and leaves the pool here.
+            let mut worker = unsafe { Box::from_raw(worker.0.as_ptr()) };
+            self.workers.remove(worker.key);
+            worker.context.get_mut().end();
+            let mut fiber = worker.fiber.get_mut().take()?;
+            // SAFETY: an idle worker's frames own nothing, and an abandoned one's own only request memory.
+            unsafe { fiber.force_reset() };
+            Some(fiber.into_stack())
+        });
+        self.stacks.release(stacks.collect());
+    }
+
+    fn retire_oldest(&mut self, count: usize) {
+        let oldest = self.idle.drain(..count).collect();
+        self.retire(oldest);
+        self.unneeded = self.unneeded.saturating_sub(count);
     }
 }
 
 static POOL: PhpThread<RefCell<Pool>> = PhpThread::new(RefCell::new(Pool::new()));
+/// The answer to [`Order::Shed`]: the bytes of the live frames.
+static DEPTH: PhpThread<Cell<usize>> = PhpThread::new(Cell::new(0));
 /// The engine state of a coroutine that died, on its way to the main script.
 pub(super) static WRECKAGE: PhpThread<Cell<Option<Extras>>> = PhpThread::new(Cell::new(None));
 
@@ -83,7 +116,7 @@ impl WorkerRef {
     #[inline(always)]
     pub fn acquire() -> Result<Self, String> {
         let mut pool = POOL.borrow_mut();
-        let worker = pool.idle.pop();
+        let worker = pool.idle.pop_back();
         pool.unneeded = pool.unneeded.min(pool.idle.len());
         worker.filter(|worker| worker.is_right_size()).map_or_else(|| Self::create(&mut pool, worker), Ok)
     }
@@ -95,22 +128,23 @@ impl WorkerRef {
 
     #[inline(never)]
     fn create(pool: &mut Pool, outdated: Option<Self>) -> Result<Self, String> {
-        outdated.inspect(|worker| worker.retire(pool));
+        pool.retire(outdated.into_iter().collect());
         if !engine::has_memory_for((pool.workers.len() + 1) * STACK_CHARGE) {
             return Err(format!("{} stacks of {STACK_CHARGE} bytes each fill memory_limit", pool.workers.len()));
         }
         let stack = pool.stacks.allocate(engine::fiber_stack_size().max(SMALLEST_STACK)).map_err(|e| e.to_string())?;
-        let (native, annex) = (stack.native(), stack.annex());
+        let (native, annex) = (stack.native.clone(), pool.stacks.annex(&stack));
         let worker = Self(NonNull::from(Box::leak(Box::new(Worker {
             fiber: UnsafeCell::new(None),
             yielder: Cell::new(ptr::null()),
+            floor: native.start,
             frame: Cell::new(None),
             context: UnsafeCell::default(),
             key: pool.workers.vacant_key(),
             size: engine::fiber_stack_size(),
         }))));
         pool.workers.insert(worker);
-        let fiber = corosensei::Coroutine::with_stack(stack, move |yielder, ()| {
+        let fiber = corosensei::Coroutine::with_stack(stack, move |yielder, _| {
             worker.get().yielder.set(yielder);
             let context = worker.get().context.get();
             // SAFETY: we run on that stack, and the worker is on the heap. After a fatal error nothing resumes it.
@@ -121,7 +155,9 @@ impl WorkerRef {
             }
             survive(|| WRECKAGE.set(Some(Extras::take())));
             switch::report_leaving();
-            yielder.suspend(Pause::Fatal);
+            loop {
+                yielder.suspend(Pause::Fatal);
+            }
         });
         // SAFETY: nobody else knows the worker yet.
         unsafe { *worker.get().fiber.get() = Some(fiber) };
@@ -157,15 +193,47 @@ impl WorkerRef {
     #[inline(always)]
     pub fn pause(self, why: Pause) {
         switch::report_leaving();
+        if self.suspend(why) == Order::Shed {
+            self.shed();
+        }
+    }
+
+    #[inline(always)]
+    fn suspend(self, why: Pause) -> Order {
         // SAFETY: the yielder lives at the base of the worker's stack. It also works from a Fiber's stack above it.
-        unsafe { (*self.get().yielder.get()).suspend(why) };
+        unsafe { (*self.get().yielder.get()).suspend(why) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn shed(self) {
+        /// More than this function and the system call need below `here`.
+        const MARGIN: usize = 1024;
+        let (floor, top) = (self.get().floor, self.get().yielder.get() as usize);
+        let here = hint::black_box(&raw const floor) as usize;
+        loop {
+            // Otherwise we are on a Fiber's stack, and cannot tell what is live on our own.
+            if (floor + MARGIN..top).contains(&here) {
+                // SAFETY: nothing is live below the running frame.
+                unsafe { stacks::discard(floor..here - MARGIN) };
+                DEPTH.set(top - here);
+            }
+            if self.suspend(Pause::Waiting) == Order::Run {
+                return;
+            }
+        }
     }
 
     /// The worker must be paused.
     #[inline(always)]
     pub fn resume(self) -> Pause {
+        self.order(Order::Run)
+    }
+
+    #[inline(always)]
+    fn order(self, order: Order) -> Pause {
         // SAFETY: only the one who resumes a paused worker touches its fiber.
-        match unsafe { (*self.get().fiber.get()).as_mut().unwrap_unchecked() }.resume(()) {
+        match unsafe { (*self.get().fiber.get()).as_mut().unwrap_unchecked() }.resume(order) {
             CoroutineResult::Yield(why) => why,
             CoroutineResult::Return(()) => Pause::Fatal,
         }
@@ -184,40 +252,32 @@ impl WorkerRef {
     #[inline(always)]
     pub fn release(self) {
         let mut pool = POOL.borrow_mut();
-        if pool.idle.len() < MOST_IDLE {
-            pool.idle.push(self);
+        // The short stacks of a crowd are the last to be reused, and the first to go.
+        if self.get().yielder.get() as usize - self.get().floor >= self.get().size - self.get().size / 64 {
+            pool.idle.push_back(self);
         } else {
-            self.retire(&mut pool);
+            pool.idle.push_front(self);
         }
-    }
-
-    #[inline(never)]
-    fn retire(self, pool: &mut Pool) {
-        // SAFETY: the worker came from a box, and leaves the pool here.
-        let mut worker = unsafe { Box::from_raw(self.0.as_ptr()) };
-        pool.workers.remove(worker.key);
-        worker.context.get_mut().end();
-        if let Some(mut fiber) = worker.fiber.get_mut().take() {
-            // SAFETY: an idle worker's frames own nothing, and an abandoned one's own only request memory.
-            unsafe { fiber.force_reset() };
-            pool.stacks.release(fiber.into_stack());
+        if pool.idle.len() > MOST_IDLE {
+            // Many at once, so that whole mappings go.
+            pool.retire_oldest(MOST_IDLE / 4);
         }
     }
 }
 
-/// Retires workers that have not been needed lately. Returns when to call it again, if any are left.
-pub fn trim() -> Option<Instant> {
+/// Retires the workers that have not been needed since the last call.
+pub fn trim() {
     let mut pool = POOL.borrow_mut();
-    if pool.idle.len() <= KEPT {
-        return None;
-    }
-    let now = Instant::now();
-    if now.since(pool.period_start) >= IDLE_PERIOD {
-        let count = pool.unneeded.min(pool.idle.len() - KEPT);
-        pool.idle.drain(..count).collect::<Vec<_>>().into_iter().for_each(|worker| worker.retire(&mut pool));
-        (pool.period_start, pool.unneeded) = (now, pool.idle.len());
-    }
-    Some(pool.period_start + IDLE_PERIOD)
+    let count = pool.unneeded.min(pool.idle.len().saturating_sub(KEPT));
+    pool.retire_oldest(count);
+    pool.unneeded = pool.idle.len();
+    pool.workers.shrink_to_fit();
+}
+
+/// Gives back the pages that stacks no longer use, and returns the bytes that they do. Every worker must be paused.
+pub fn shed_all() -> usize {
+    let pool = POOL.borrow();
+    pool.workers.iter().map(|(_, worker)| (worker.order(Order::Shed), DEPTH.take()).1).sum()
 }
 
 pub struct StackCounts {
@@ -235,6 +295,7 @@ pub fn stack_counts() -> StackCounts {
 /// Call when the request's objects are gone: after a fatal error, some point into these stacks.
 pub fn retire_all() {
     let mut pool = POOL.replace(Pool::new());
-    pool.workers.iter().map(|(_, &worker)| worker).collect::<Vec<_>>().into_iter().for_each(|w| w.retire(&mut pool));
+    let all = pool.workers.iter().map(|(_, &worker)| worker).collect();
+    pool.retire(all);
     WRECKAGE.set(None);
 }

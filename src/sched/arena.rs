@@ -140,6 +140,21 @@ impl<T: Copy + Default> Arena<T> {
         iter::successors(self.first(head), move |&key| self.after(head, key))
     }
 
+    /// Nodes in use and free ones.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Drops the free nodes at the end. The lowest of the others are used first, so that more can go next time.
+    pub fn shrink(&mut self) {
+        self.nodes.truncate(self.nodes.iter().rposition(|node| node.previous != NONE).map_or(0, |last| last + 1));
+        self.nodes.shrink_to_fit();
+        self.free = NONE;
+        for (index, node) in self.nodes.iter_mut().enumerate().skip(1).rev().filter(|(_, node)| node.previous == NONE) {
+            node.next = std::mem::replace(&mut self.free, index as u32);
+        }
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = Key<T>> {
         (0..).zip(&self.nodes).filter(|(_, node)| node.previous != NONE).map(|(index, _)| Key::from_index(index))
     }
@@ -165,7 +180,7 @@ impl<T> Arena<T> {
     #[inline(always)]
     fn node(&self, index: u32) -> &Node<T> {
         debug_assert!((index as usize) < self.nodes.len());
-        // SAFETY: keys and the links of nodes in use come from `insert`, and `nodes` never shrinks.
+        // SAFETY: keys and the links of nodes in use come from `insert`, and `shrink` drops only free nodes.
         unsafe { self.nodes.get_unchecked(index as usize) }
     }
 

@@ -24,6 +24,9 @@ pub use wait::{Label, QueueId, Source, TicketId, WaitId};
 
 use crate::reactor::Timers;
 
+/// Tables of so many nodes are not worth shrinking.
+const SMALL_SIZE: usize = 32 * 1024;
+
 /// What the caller attaches to a task or a scope, to find its own data again.
 pub type Owner = usize;
 
@@ -49,6 +52,8 @@ pub struct Scheduler<D> {
     emptied_scopes: Vec<ScopeId>,
     live_tasks: usize,
     spawned: u64,
+    /// `spawned` and `live_tasks` at the last shrinking. Until they change, another would gain little.
+    shrunk_at: (u64, usize),
 }
 
 impl<D> Scheduler<D> {
@@ -70,6 +75,28 @@ impl<D> Scheduler<D> {
             emptied_scopes: Vec::new(),
             live_tasks: 0,
             spawned: 0,
+            shrunk_at: (0, 0),
         }
+    }
+
+    fn size(&self) -> usize {
+        self.tasks.size() + self.tickets.size() + self.scopes.size()
+    }
+
+    /// Whether the tables are far larger than today's tasks need.
+    pub fn may_shrink(&self) -> bool {
+        self.size() > SMALL_SIZE + 16 * self.live_tasks && self.shrunk_at != (self.spawned, self.live_tasks)
+    }
+
+    /// Returns whether the tables lost half of their size.
+    pub fn shrink(&mut self) -> bool {
+        let before = self.size();
+        self.tasks.shrink();
+        self.tickets.shrink();
+        self.scopes.shrink();
+        self.timers.shrink(self.tickets.size());
+        self.ready.shrink();
+        self.shrunk_at = (self.spawned, self.live_tasks);
+        self.size() <= before / 2
     }
 }

@@ -63,6 +63,11 @@ impl ReadyQueue {
         self.popped ^ (u32::from(self.burst) << 24)
     }
 
+    pub fn shrink(&mut self) {
+        self.ordinary.shrink_to_fit();
+        self.urgent.shrink_to_fit();
+    }
+
     pub fn len(&self) -> usize {
         self.ordinary.iter().flatten().count() + self.urgent.len()
     }

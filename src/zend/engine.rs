@@ -68,8 +68,20 @@ pub fn fiber_stack_size() -> usize {
 
 /// Whether `bytes` more would stay within `memory_limit`.
 pub fn has_memory_for(bytes: usize) -> bool {
-    // SAFETY: rule 1. A limit of -1 reads as the largest size.
-    unsafe { sys::zend_memory_usage(false) + bytes <= global!(core_globals.memory_limit) as usize }
+    // SAFETY: rule 1.
+    unsafe { sys::zend_memory_usage(false) + bytes <= memory_limit() }
+}
+
+/// A limit of -1 reads as the largest size.
+pub fn memory_limit() -> usize {
+    // SAFETY: rule 1.
+    unsafe { global!(core_globals.memory_limit) as usize }
+}
+
+/// What `gc_mem_caches()` does.
+pub fn return_free_pages() {
+    // SAFETY: rule 1.
+    unsafe { sys::zend_mm_gc(sys::zend_mm_get_heap()) };
 }
 
 /// The text of an ini setting, if it has one.
