@@ -1,4 +1,4 @@
-use std::{cell::Cell, time::Duration};
+use std::{cell::Cell, num::NonZeroU64, time::Duration};
 
 use super::{
     future::{Future, Origin},
@@ -64,12 +64,15 @@ impl AsRef<Queue> for Receivers {
 #[derive(Default)]
 pub struct Channel {
     core: sync::Channel<Value, Receivers, Queue>,
+    /// Of its object.
+    id: Cell<u32>,
     capacity: Cell<usize>,
     closed: Cell<Option<Reason>>,
     /// The sender of a rendezvous, until its value is taken.
     handing_over: Queue,
-    receive_timeout: Cell<Duration>,
-    send_timeout: Cell<Duration>,
+    /// In milliseconds.
+    receive_timeout: Cell<Option<NonZeroU64>>,
+    send_timeout: Cell<Option<NonZeroU64>>,
     has_hard_timeouts: Cell<bool>,
     /// Set by the constructor.
     membership: Slot<Option<Enlistment>>,
@@ -104,7 +107,7 @@ impl Sequence for Channel {
     const NOUN: &'static str = "channel";
 
     fn next(this: &Handle<Self>, _: &Cell<u64>) -> Result<Option<(Value, Value)>> {
-        match Self::receive(this, None)? {
+        match this.receive(None)? {
             None if this.closed.get() != Some(Reason::Explicit) => Err(this.closed_error()),
             value => Ok(value.map(|value| (Value::NULL, value))),
         }
@@ -180,28 +183,30 @@ impl Channel {
     /// Returns whether a permit came.
     #[inline(always)]
     fn wait_for<L: sync::Line + AsRef<Queue>>(
-        this: &Handle<Self>,
+        &self,
         permits: &sync::Semaphore<L>,
-        (timeout, reason): (Duration, Reason),
+        (timeout, reason): (Option<NonZeroU64>, Reason),
         token: Option<&Target>,
     ) -> Result<bool> {
-        let awaited = Awaited::object(this.as_object());
+        let awaited = Awaited::Object(self.id.get());
         match (timeout, token) {
-            (Duration::ZERO, None) => {
-                runtime::wait_for_permit(permits, awaited).map_err(|error| this.interrupted(error))
-            }
-            _ => this.wait(timeout, reason, |wait| wait.park_for(permits, awaited, token)),
+            (None, None) => runtime::wait_for_permit(permits, awaited).map_err(|error| self.interrupted(error)),
+            _ => self.wait(timeout, reason, move |wait| wait.park_for(permits, awaited, token)),
         }
     }
 
     /// A wait that closes the channel, for `reason`, when it lasts too long. Returns whether `park` was granted.
     #[inline(never)]
-    fn wait(&self, timeout: Duration, reason: Reason, park: impl FnOnce(&Wait) -> Result<u32>) -> Result<bool> {
+    fn wait(
+        &self,
+        timeout: Option<NonZeroU64>,
+        reason: Reason,
+        park: impl FnOnce(&Wait) -> Result<u32>,
+    ) -> Result<bool> {
         let wait = Wait::new()?;
-        match timeout {
-            Duration::ZERO => {}
-            _ if self.has_hard_timeouts.get() => wait.until(Some(Instant::now() + timeout)),
-            _ => wait.softly_until(Instant::now() + timeout),
+        match timeout.map(|ms| Instant::now() + Duration::from_millis(ms.get())) {
+            Some(deadline) if !self.has_hard_timeouts.get() => wait.softly_until(deadline),
+            deadline => wait.until(deadline),
         }
         let tag = park(&wait);
         drop(wait);
@@ -231,20 +236,21 @@ impl Channel {
 
     /// `None` once it is closed and empty.
     #[inline(always)]
-    fn receive(this: &Handle<Self>, token: Option<&Target>) -> Result<Option<Value>> {
+    fn receive(&self, token: Option<&Target>) -> Result<Option<Value>> {
         Target::check(token)?;
-        if this.core.values.has_free() {
+        let values = &self.core.values;
+        if values.has_free() {
             runtime::checkpoint()?;
         }
-        loop {
-            match this.try_take() {
-                None if this.closed.get().is_none() => {}
-                done => return Ok(done),
+        while !values.try_acquire() {
+            if self.closed.get().is_some() {
+                return Ok(None);
             }
-            if Self::wait_for(this, &this.core.values, (this.receive_timeout.get(), Reason::NoProducers), token)? {
-                return Ok(this.take());
+            if self.wait_for(values, (self.receive_timeout.get(), Reason::NoProducers), token)? {
+                break;
             }
         }
+        Ok(self.take())
     }
 
     /// The buffer is not on PHP's heap, so we hold it to `memory_limit` ourselves.
@@ -269,38 +275,39 @@ impl Channel {
 
     /// If it fails, the value was not sent.
     #[inline(always)]
-    fn send(this: &Handle<Self>, value: &Value, token: Option<&Target>) -> Result<()> {
+    fn send(&self, value: &Value, token: Option<&Target>) -> Result<()> {
         Target::check(token)?;
-        this.check_memory()?;
-        let places = &this.core.places;
+        self.check_memory()?;
+        let places = &self.core.places;
         if places.has_free() {
             runtime::checkpoint()?;
         }
-        while this.closed.get().is_none() {
-            let has_place = places.try_acquire()
-                || Self::wait_for(this, places, (this.send_timeout.get(), Reason::NoConsumers), token)?;
-            if has_place && this.closed.get().is_none() {
-                let generation = this.core.times_emptied();
-                let is_done = this.put(value.clone()) || this.capacity.get() > 0;
-                return if is_done { Ok(()) } else { Self::hand_over(this, generation, token) };
+        while self.closed.get().is_none() {
+            let has_place =
+                places.try_acquire() || self.wait_for(places, (self.send_timeout.get(), Reason::NoConsumers), token)?;
+            if has_place && self.closed.get().is_none() {
+                let generation = self.core.times_emptied();
+                let is_done = self.put(value.clone()) || self.capacity.get() > 0;
+                return if is_done { Ok(()) } else { self.hand_over(generation, token) };
             }
         }
-        Err(this.closed_error())
+        Err(self.closed_error())
     }
 
-    fn hand_over(this: &Handle<Self>, generation: u64, token: Option<&Target>) -> Result<()> {
-        let is_taken = || this.core.times_emptied() != generation;
+    #[inline(never)]
+    fn hand_over(&self, generation: u64, token: Option<&Target>) -> Result<()> {
+        let is_taken = || self.core.times_emptied() != generation;
         let mut waited = Ok(false);
-        while !is_taken() && waited.is_ok() && this.closed.get().is_none() {
-            waited = this.wait(this.send_timeout.get(), Reason::NoConsumers, |wait| {
-                wait.on_queue(&this.handing_over, Awaited::object(this.as_object()), 0);
+        while !is_taken() && waited.is_ok() && self.closed.get().is_none() {
+            waited = self.wait(self.send_timeout.get(), Reason::NoConsumers, |wait| {
+                wait.on_queue(&self.handing_over, Awaited::Object(self.id.get()), 0);
                 wait.on_token(token);
                 wait.park_or_token(token)
             });
         }
         match waited.err() {
-            failure if !is_taken() && this.core.withdraw().is_some() => {
-                Err(failure.unwrap_or_else(|| this.closed_error()))
+            failure if !is_taken() && self.core.withdraw().is_some() => {
+                Err(failure.unwrap_or_else(|| self.closed_error()))
             }
             // The value has been delivered, so the call must succeed. A cancellation comes at the next wait.
             Some(failure) => Coroutine::current()?.postpone(failure),
@@ -336,7 +343,7 @@ pub fn register() {
     let methods = functions! {
         "__construct(int $capacity = 0, int $noProducerTimeout = 0, int $noConsumerTimeout = 0, bool $hardTimeouts = false)" => construct,
         "send(mixed $value, ?Async\\Completable $cancellationToken = null): void" => |call| {
-            Channel::send(this(call), call.value(0), call.token(1, &COMPLETABLE)?.as_ref())
+            if call.has(1) { send_with_token(call) } else { this(call).send(call.value(0), None) }
         },
         "sendAsync(mixed $value): bool" => |call| {
             this(call).check_memory()?;
@@ -344,7 +351,8 @@ pub fn register() {
             Ok(has_place.then(|| this(call).put(call.value(0).clone())).is_some())
         },
         "recv(?Async\\Completable $cancellationToken = null): mixed" => |call| {
-            Channel::receive(this(call), call.token(0, &COMPLETABLE)?.as_ref())?.ok_or_else(|| this(call).closed_error())
+            let value = if call.has(0) { receive_with_token(call) } else { this(call).receive(None) };
+            value?.ok_or_else(|| this(call).closed_error())
         },
         "recvAsync(): Async\\Future" => |call| Ok(Channel::receive_later(this(call))),
         "close(): void" => |call| {
@@ -372,6 +380,16 @@ fn this(call: &Call) -> &Handle<Channel> {
     call.this()
 }
 
+#[inline(never)]
+fn send_with_token(call: &Call) -> Result<()> {
+    this(call).send(call.value(0), call.token(1, &COMPLETABLE)?.as_ref())
+}
+
+#[inline(never)]
+fn receive_with_token(call: &Call) -> Result<Option<Value>> {
+    this(call).receive(call.token(0, &COMPLETABLE)?.as_ref())
+}
+
 fn construct(call: &Call) -> Result<()> {
     let (channel, capacity) = (this(call), call.count(0, i32::MAX as usize)?.unwrap_or(0));
     let timeouts = (call.milliseconds(1)?, call.milliseconds(2)?, call.get_or(3, false)?);
@@ -379,10 +397,11 @@ fn construct(call: &Call) -> Result<()> {
         return Err(super::constructed_twice());
     }
     channel.membership.set(Some(Scope::current()?.enlist(channel.as_object())));
+    channel.id.set(channel.as_object().id());
     channel.capacity.set(capacity);
     channel.core.places.grow(capacity.max(1));
-    channel.receive_timeout.set(timeouts.0);
-    channel.send_timeout.set(timeouts.1);
+    channel.receive_timeout.set(NonZeroU64::new(timeouts.0.as_millis() as u64));
+    channel.send_timeout.set(NonZeroU64::new(timeouts.1.as_millis() as u64));
     channel.has_hard_timeouts.set(timeouts.2);
     Ok(())
 }

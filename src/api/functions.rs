@@ -40,9 +40,14 @@ pub fn register() {
 
 #[inline(always)]
 fn await_one(call: &Call) -> Result<Value> {
-    let coroutine = call.value(0).as_object().filter(|object| Handle::<Coroutine>::downcast(object).is_some());
-    let target = Target::of(coroutine.map_or_else(|| call.instance(0, COMPLETABLE.get()), Ok)?)?;
-    target.outcome(call.token(1, &COMPLETABLE)?.as_ref())
+    #[inline(never)]
+    fn in_general(call: &Call) -> Result<Value> {
+        Target::of(call.instance(0, COMPLETABLE.get())?)?.outcome(call.token(1, &COMPLETABLE)?.as_ref())
+    }
+    match call.value(0).as_object().and_then(Handle::<Coroutine>::downcast) {
+        Some(coroutine) if !call.has(1) => Target::of(coroutine.as_object())?.outcome(None),
+        _ => in_general(call),
+    }
 }
 
 fn delay(call: &Call) -> Result<()> {

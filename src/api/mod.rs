@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use crate::{
     runtime::{Body, Target, errors},
-    zend::{Call, Callable, Class, ClassSlot, Object, Result, Value, exception},
+    zend::{Arguments, Call, Callable, Class, ClassSlot, Object, Result, Value, exception},
 };
 
 pub fn register() {
@@ -56,11 +56,11 @@ impl Call {
     fn task(&self, index: usize) -> Result<Body> {
         let (callable, arguments) = (self.get::<Callable>(index)?, self.rest(index + 1));
         Ok(match arguments {
-            Some(arguments) if self.has_named_arguments() => match Callable::magic_method(self.value(index)) {
+            Arguments::Many(all) if self.has_named_arguments() => match Callable::magic_method(self.value(index)) {
                 Some((method, name)) => {
-                    Body::Call(method, Some([Value::from(name), arguments.into()].into_iter().collect()))
+                    Body::Call(method, Arguments::Many([Value::from(name), all.into()].into_iter().collect()))
                 }
-                None => Body::Call(callable, Some(arguments)),
+                None => Body::Call(callable, Arguments::Many(all)),
             },
             arguments => Body::Call(callable, arguments),
         })

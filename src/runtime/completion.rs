@@ -52,10 +52,8 @@ impl Completion {
     /// The outcome, without counting as reading it. Null while pending.
     #[inline(always)]
     pub fn peek(&self) -> Result<Value> {
-        match self.state.get() {
-            State::Failed => self.value.get().into_object().map_or(Ok(Value::NULL), Err),
-            _ => Ok(self.value.get()),
-        }
+        let value = self.value.get();
+        if self.state.get() == State::Failed { value.into_object().map_or(Ok(Value::NULL), Err) } else { Ok(value) }
     }
 
     #[inline(always)]
@@ -213,7 +211,7 @@ impl<'a> Target<'a> {
         self.completion().read().inspect_err(Coroutine::note_awaited_failure)
     }
 
-    fn wait_until_settled(&self, token: Option<&Target>) -> Result<()> {
+    fn wait_until_settled(self, token: Option<&Target>) -> Result<()> {
         Target::check(token).inspect_err(|_| self.completion().mark_abandoned())?;
         if token.is_none() && self.awaitable.deadline().is_none() {
             let waited = self.completion().waiters.wait(Awaited::object(self.object), || ());
@@ -234,7 +232,7 @@ impl<'a> Target<'a> {
 
     /// An error that has arrived outranks the awaiter's cancellation, which then stays pending.
     #[cold]
-    fn unless_failed(&self, cancellation: Object) -> Result<()> {
+    fn unless_failed(self, cancellation: Object) -> Result<()> {
         match self.completion().peek() {
             Err(error) if errors::is_error(&error) && errors::is_cancellation(&cancellation) => {
                 Coroutine::current()?.defer_cancellation(cancellation);

@@ -4,14 +4,14 @@ use std::{cell::Cell, mem, time::SystemTime};
 
 use super::{
     Awaitable, Awaited, Completion, Context, RT, Scope, Wait, current_task, errors, gate, lifecycle, request, sched,
-    switch, worker::WorkerRef,
+    scheduler, switch, worker::WorkerRef,
 };
 use crate::{
     native_class,
     reactor::Instant,
     sched::{State, TaskId},
     zend::{
-        Array, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace, Value,
+        Arguments, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace, Value,
         WeakHandle, exception, state::Inheritance,
     },
 };
@@ -21,7 +21,7 @@ use crate::{
 pub enum Body {
     #[default]
     Nothing,
-    Call(Callable, Option<Array>),
+    Call(Callable, Arguments),
     /// A job of ours on the given object. It runs even if it was cancelled before its start.
     Helper(fn(&Object) -> Result<Value>, Object),
 }
@@ -154,12 +154,11 @@ impl Coroutine {
     pub fn spawn(body: Body) -> Result<Handle<Self>> {
         let spawner = current_task()?;
         let (coroutine, task) = Self::create(body)?;
-        sched(|sched| {
-            if let Some(scope) = sched.scope_of(spawner).or_else(|| sched.scope_of(RT.main.get()?)) {
-                sched.join_scope(task, scope);
-            }
-            sched.wake(task);
-        });
+        let mut sched = scheduler();
+        if let Some(scope) = sched.scope_of(spawner).or_else(|| sched.scope_of(RT.main.get()?)) {
+            sched.join_scope(task, scope);
+        }
+        sched.start(task);
         Ok(coroutine)
     }
 
@@ -185,13 +184,14 @@ impl Coroutine {
     #[inline(always)]
     pub(super) fn create(body: Body) -> Result<(Handle<Self>, TaskId)> {
         let doomed = request::admit_coroutine()?;
-        let inheritance = Slot::new(Inheritance::capture());
-        let coroutine = Self::register(Self {
-            body: Slot::new(body),
-            inheritance,
-            spawned_at: Location::here(),
-            born_at: Instant::roughly_now(),
-            ..Self::default()
+        let born_at = Instant::roughly_now();
+        let coroutine = Self::register(|| {
+            let mut data = Self { born_at, ..Self::default() };
+            data.spawned_at = Location::here();
+            // What these replace owns nothing.
+            mem::forget(mem::replace(&mut data.body, Slot::new(body)));
+            mem::forget(mem::replace(&mut data.inheritance, Slot::new(Inheritance::capture())));
+            data
         });
         let task = sched(|sched| sched.create(coroutine.downgrade().address()));
         coroutine.task.set(Some(task));
@@ -204,8 +204,8 @@ impl Coroutine {
 
     /// Makes the object, with the runtime's reference (rule 1). That reference also means that it is no garbage.
     #[inline(always)]
-    pub(super) fn register(data: Self) -> Handle<Self> {
-        let coroutine = Handle::new(data);
+    pub(super) fn register(make: impl FnOnce() -> Self) -> Handle<Self> {
+        let coroutine = Handle::build(make);
         coroutine.as_object().set_destructible(false);
         coroutine.as_object().set_collectable(false);
         mem::forget(coroutine.clone());

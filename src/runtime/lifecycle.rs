@@ -1,6 +1,6 @@
 //! Running one coroutine from start to end, and deciding who gets its error.
 
-use super::{Body, Coroutine, RT, Scope, errors, gate, request, sched, shutdown, stall};
+use super::{Body, Coroutine, RT, Scope, errors, gate, request, sched, scheduler, shutdown, stall};
 use crate::{
     sched::TaskId,
     zend::{Array, Callable, Handle, Object, Result, Value, WeakHandle, exception, state},
@@ -16,7 +16,7 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
         Body::Call(..) if sched(|sched| sched.take_cancel(task)) => Err(coroutine.cancellation()),
         Body::Call(callable, arguments) => {
             coroutine.started.set(true);
-            callable.apply(arguments.as_ref())
+            callable.apply(arguments)
         }
         Body::Helper(job, subject) => {
             coroutine.started.set(true);
@@ -213,11 +213,8 @@ pub(super) fn retire(task: TaskId, release_leftovers: impl FnOnce()) {
 /// Returns the runtime's reference (rule 1).
 #[inline(always)]
 pub(super) fn remove(task: TaskId) -> Handle<Coroutine> {
-    let address = sched(|sched| {
-        let address = sched.owner(task);
-        sched.remove(task);
-        address
-    });
+    let address = scheduler().owner(task);
+    scheduler().remove(task);
     // SAFETY: rule 1; the task is gone, so this is the only time.
     let coroutine = unsafe { WeakHandle::<Coroutine>::from_address(address).into_owned() };
     coroutine.task.set(None);

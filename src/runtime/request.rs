@@ -141,7 +141,7 @@ pub(super) fn start() -> Result<TaskId> {
     REQUEST.is_past_bailout.set(engine::has_bailed_out());
     let mut main = Coroutine::default();
     main.born_at = Instant::roughly_now();
-    let main = Coroutine::register(main);
+    let main = Coroutine::register(|| main);
     main.started.set(true);
     let task = sched(|sched| sched.adopt(main.downgrade().address()));
     main.task.set(Some(task));

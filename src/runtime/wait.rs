@@ -74,7 +74,12 @@ impl Queue {
 
     #[inline(always)]
     fn id(&self) -> QueueId {
-        let id = self.0.get().unwrap_or_else(|| sched(|sched| sched.new_queue()));
+        self.0.get().unwrap_or_else(|| self.create())
+    }
+
+    #[inline(never)]
+    fn create(&self) -> QueueId {
+        let id = scheduler().new_queue();
         self.0.set(Some(id));
         id
     }
@@ -95,10 +100,7 @@ impl Queue {
     #[inline(always)]
     pub fn fire_first(&self) -> Option<u32> {
         let queue = self.0.get()?;
-        let mut sched = scheduler();
-        let ticket = sched.first_in(queue)?;
-        sched.fire(ticket);
-        Some(sched.label(ticket).tag)
+        scheduler().fire_first(queue)
     }
 
     #[inline(always)]

@@ -52,7 +52,8 @@ struct Worker {
     floor: usize,
     /// Where its coroutine is suspended.
     frame: Cell<Option<Frame>>,
-    context: UnsafeCell<StackContext>,
+    /// On its own stack. Null until it first runs.
+    context: Cell<*mut StackContext>,
     key: usize,
     /// The `fiber.stack_size` that it was made for.
     size: usize,
@@ -83,7 +84,8 @@ impl Pool {
             // SAFETY: the worker came from a box, and leaves the pool here.
             let mut worker = unsafe { Box::from_raw(worker.0.as_ptr()) };
             self.workers.remove(worker.key);
-            worker.context.get_mut().end();
+            // SAFETY: its stack is still there.
+            unsafe { worker.context.get().as_mut() }.map(StackContext::end);
             let mut fiber = worker.fiber.get_mut().take()?;
             // SAFETY: an idle worker's frames own nothing, and an abandoned one's own only request memory.
             unsafe { fiber.force_reset() };
@@ -139,15 +141,17 @@ impl WorkerRef {
             yielder: Cell::new(ptr::null()),
             floor: native.start,
             frame: Cell::new(None),
-            context: UnsafeCell::default(),
+            context: Cell::new(ptr::null_mut()),
             key: pool.workers.vacant_key(),
             size: engine::fiber_stack_size(),
         }))));
         pool.workers.insert(worker);
         let fiber = corosensei::Coroutine::with_stack(stack, move |yielder, _| {
             worker.get().yielder.set(yielder);
-            let context = worker.get().context.get();
-            // SAFETY: we run on that stack, and the worker is on the heap. After a fatal error nothing resumes it.
+            let mut context = StackContext::default();
+            let context = &raw mut context;
+            worker.get().context.set(context);
+            // SAFETY: we run on that stack, and this frame never ends. After a fatal error no PHP code runs here.
             unsafe {
                 (*context).begin(native, annex);
                 survive(|| worker.serve());

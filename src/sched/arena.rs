@@ -13,19 +13,31 @@ use std::{
 /// The first node is never used.
 const NONE: u32 = 0;
 
+/// Keys and links are offsets in bytes, which saves a multiplication at each use.
 pub struct Key<T>(NonZeroU32, PhantomData<T>);
 
 impl<T> Key<T> {
     #[inline(always)]
+    const fn at(offset: u32) -> Self {
+        debug_assert!(offset != NONE);
+        // SAFETY: every offset comes from a key or from the link of a node in use, and the first node never is.
+        Self(unsafe { NonZeroU32::new_unchecked(offset) }, PhantomData)
+    }
+
+    #[inline(always)]
+    const fn offset(self) -> u32 {
+        self.0.get()
+    }
+
+    /// Undoes [`Self::index`].
+    #[inline(always)]
     pub(super) const fn from_index(index: u32) -> Self {
-        debug_assert!(index != NONE);
-        // SAFETY: every index comes from a key or from the link of a node in use, and the first node never is.
-        Self(unsafe { NonZeroU32::new_unchecked(index) }, PhantomData)
+        Self::at(index * size_of::<Node<T>>() as u32)
     }
 
     #[inline(always)]
     pub const fn index(self) -> u32 {
-        self.0.get()
+        self.offset() / size_of::<Node<T>>() as u32
     }
 }
 
@@ -75,16 +87,17 @@ impl<T: Copy + Default> Arena<T> {
         if self.free == NONE {
             self.grow();
         }
-        let index = self.free;
-        self.free = std::mem::replace(self.node_mut(index), Node { previous: index, next: index, value }).next;
-        Key::from_index(index)
+        let offset = self.free;
+        self.free = std::mem::replace(self.node_mut(offset), Node { previous: offset, next: offset, value }).next;
+        Key::at(offset)
     }
 
     /// It does not take the new value, which would then have to pass through memory.
     #[cold]
     fn grow(&mut self) {
-        self.free = self.nodes.len().max(1) as u32;
-        self.nodes.resize(self.free as usize + 1, Node { previous: NONE, next: NONE, value: T::default() });
+        let index = self.nodes.len().max(1);
+        self.free = u32::try_from(index * size_of::<Node<T>>()).expect("the scheduler's tables are limited to 4 GiB");
+        self.nodes.resize(index + 1, Node { previous: NONE, next: NONE, value: T::default() });
     }
 
     #[inline(always)]
@@ -96,8 +109,8 @@ impl<T: Copy + Default> Arena<T> {
     /// Frees a node without mending its ring, for when the whole ring goes.
     #[inline(always)]
     pub fn discard(&mut self, key: Key<T>) {
-        let next = std::mem::replace(&mut self.free, key.index());
-        let node = self.node_mut(key.index());
+        let next = std::mem::replace(&mut self.free, key.offset());
+        let node = self.node_mut(key.offset());
         (node.previous, node.next) = (NONE, next);
     }
 
@@ -105,13 +118,13 @@ impl<T: Copy + Default> Arena<T> {
     #[inline(always)]
     pub fn unlink(&mut self, key: Key<T>) {
         self.bypass(key);
-        let node = self.node_mut(key.index());
-        (node.previous, node.next) = (key.index(), key.index());
+        let node = self.node_mut(key.offset());
+        (node.previous, node.next) = (key.offset(), key.offset());
     }
 
     #[inline(always)]
     fn bypass(&mut self, key: Key<T>) {
-        let Node { previous, next, .. } = *self.node(key.index());
+        let Node { previous, next, .. } = *self.node(key.offset());
         self.node_mut(previous).next = next;
         self.node_mut(next).previous = previous;
     }
@@ -119,10 +132,10 @@ impl<T: Copy + Default> Arena<T> {
     /// `key` must be in no other ring.
     #[inline(always)]
     pub fn push_back(&mut self, head: Key<T>, key: Key<T>) {
-        let last = std::mem::replace(&mut self.node_mut(head.index()).previous, key.index());
-        self.node_mut(last).next = key.index();
-        let node = self.node_mut(key.index());
-        (node.previous, node.next) = (last, head.index());
+        let last = std::mem::replace(&mut self.node_mut(head.offset()).previous, key.offset());
+        self.node_mut(last).next = key.offset();
+        let node = self.node_mut(key.offset());
+        (node.previous, node.next) = (last, head.offset());
     }
 
     #[inline(always)]
@@ -132,8 +145,8 @@ impl<T: Copy + Default> Arena<T> {
 
     #[inline(always)]
     fn after(&self, head: Key<T>, key: Key<T>) -> Option<Key<T>> {
-        let next = self.node(key.index()).next;
-        (next != head.index()).then(|| Key::from_index(next))
+        let next = self.node(key.offset()).next;
+        (next != head.offset()).then(|| Key::at(next))
     }
 
     pub fn ring(&self, head: Key<T>) -> impl Iterator<Item = Key<T>> {
@@ -151,7 +164,7 @@ impl<T: Copy + Default> Arena<T> {
         self.nodes.shrink_to_fit();
         self.free = NONE;
         for (index, node) in self.nodes.iter_mut().enumerate().skip(1).rev().filter(|(_, node)| node.previous == NONE) {
-            node.next = std::mem::replace(&mut self.free, index as u32);
+            node.next = std::mem::replace(&mut self.free, Key::<T>::from_index(index as u32).offset());
         }
     }
 
@@ -165,29 +178,29 @@ impl<T> Index<Key<T>> for Arena<T> {
 
     #[inline(always)]
     fn index(&self, key: Key<T>) -> &T {
-        &self.node(key.index()).value
+        &self.node(key.offset()).value
     }
 }
 
 impl<T> IndexMut<Key<T>> for Arena<T> {
     #[inline(always)]
     fn index_mut(&mut self, key: Key<T>) -> &mut T {
-        &mut self.node_mut(key.index()).value
+        &mut self.node_mut(key.offset()).value
     }
 }
 
 impl<T> Arena<T> {
     #[inline(always)]
-    fn node(&self, index: u32) -> &Node<T> {
-        debug_assert!((index as usize) < self.nodes.len());
+    fn node(&self, offset: u32) -> &Node<T> {
+        debug_assert!((offset as usize) < size_of_val(&*self.nodes));
         // SAFETY: keys and the links of nodes in use come from `insert`, and `shrink` drops only free nodes.
-        unsafe { self.nodes.get_unchecked(index as usize) }
+        unsafe { &*self.nodes.as_ptr().byte_add(offset as usize) }
     }
 
     #[inline(always)]
-    fn node_mut(&mut self, index: u32) -> &mut Node<T> {
-        debug_assert!((index as usize) < self.nodes.len());
+    fn node_mut(&mut self, offset: u32) -> &mut Node<T> {
+        debug_assert!((offset as usize) < size_of_val(&*self.nodes));
         // SAFETY: as in `node`.
-        unsafe { self.nodes.get_unchecked_mut(index as usize) }
+        unsafe { &mut *self.nodes.as_mut_ptr().byte_add(offset as usize) }
     }
 }

@@ -95,7 +95,7 @@ impl<D> Scheduler<D> {
         self.tickets.shrink();
         self.scopes.shrink();
         self.timers.shrink(self.tickets.size());
-        self.ready.shrink();
+        self.ready.resize();
         self.shrunk_at = (self.spawned, self.live_tasks);
         self.size() <= before / 2
     }

@@ -7,96 +7,139 @@ const URGENT_BURST: u8 = 4;
 
 /// First in, first out, with a second lane for urgent tasks.
 pub struct ReadyQueue {
-    /// `None` is the place of a task that moved to the other lane.
-    ordinary: VecDeque<Option<TaskId>>,
+    /// The ordinary lane, indexed by the low bits of a place. `None` is that of a task that moved to the other lane.
+    /// Every switch passes here, and a `VecDeque` takes twice the instructions.
+    ring: Vec<Option<TaskId>>,
+    first: Place,
+    end: Place,
     urgent: VecDeque<TaskId>,
-    popped: u32,
     burst: u8,
 }
 
 /// Where a task stands in the ordinary lane.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Place(u32);
 
 impl Place {
     pub const FIRST: Self = Self(0);
+
+    #[inline(always)]
+    fn plus(self, count: usize) -> Self {
+        Self(self.0.wrapping_add(count as u32))
+    }
+
+    #[inline(always)]
+    fn since(self, earlier: Self) -> usize {
+        self.0.wrapping_sub(earlier.0) as usize
+    }
+
+    /// The length is a power of two.
+    #[inline(always)]
+    fn index(self, length: usize) -> usize {
+        self.0 as usize & length.wrapping_sub(1)
+    }
 }
 
 impl ReadyQueue {
     pub const fn new() -> Self {
-        Self { ordinary: VecDeque::new(), urgent: VecDeque::new(), popped: 0, burst: 0 }
+        Self { ring: Vec::new(), first: Place::FIRST, end: Place::FIRST, urgent: VecDeque::new(), burst: 0 }
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, place: Place) -> &mut Option<TaskId> {
+        let index = place.index(self.ring.len());
+        &mut self.ring[index]
+    }
+
+    fn ordinary(&self) -> impl Iterator<Item = (Place, TaskId)> {
+        let places = (0..self.end.since(self.first)).map(|offset| self.first.plus(offset));
+        places.filter_map(|place| Some((place, self.ring[place.index(self.ring.len())]?)))
+    }
+
+    /// Leaves room for at least one more.
+    #[cold]
+    pub fn resize(&mut self) {
+        let length = (self.end.since(self.first) + 1).next_power_of_two();
+        let mut ring = vec![None; length];
+        self.ordinary().for_each(|(place, task)| ring[place.index(length)] = Some(task));
+        self.ring = ring;
     }
 
     #[inline(always)]
     pub fn push(&mut self, task: TaskId) -> Place {
-        let place = self.end();
-        self.ordinary.push_back(Some(task));
+        if self.end.since(self.first) == self.ring.len() {
+            self.resize();
+        }
+        let place = self.end;
+        *self.slot(place) = Some(task);
+        self.end = place.plus(1);
         place
     }
 
     #[inline(always)]
     pub fn end(&self) -> Place {
-        Place(self.popped.wrapping_add(self.ordinary.len() as u32))
+        self.end
     }
 
     #[inline(always)]
     pub fn has_any_before(&self, place: Place) -> bool {
-        (place.0.wrapping_sub(self.popped).wrapping_sub(1) as usize) < self.ordinary.len() || !self.urgent.is_empty()
+        place.since(self.first.plus(1)) < self.end.since(self.first) || !self.urgent.is_empty()
     }
 
+    #[cold]
     pub fn push_urgent(&mut self, task: TaskId) {
         self.urgent.push_back(task);
     }
 
     pub fn promote(&mut self, place: Place) {
-        self.urgent.extend(self.ordinary[place.0.wrapping_sub(self.popped) as usize].take());
+        let task = self.slot(place).take();
+        self.urgent.extend(task);
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.ordinary.is_empty() && self.urgent.is_empty()
+        self.first == self.end && self.urgent.is_empty()
     }
 
     /// Changes whenever a task is taken.
     #[inline(always)]
     pub fn turn(&self) -> u32 {
-        self.popped ^ (u32::from(self.burst) << 24)
-    }
-
-    pub fn shrink(&mut self) {
-        self.ordinary.shrink_to_fit();
-        self.urgent.shrink_to_fit();
+        self.first.0 ^ (u32::from(self.burst) << 24)
     }
 
     pub fn len(&self) -> usize {
-        self.ordinary.iter().flatten().count() + self.urgent.len()
+        self.ordinary().count() + self.urgent.len()
     }
 
     /// Takes the task whose turn it is, if `accept` wants it.
     #[inline(always)]
     pub fn pop_if(&mut self, accept: impl Fn(TaskId) -> bool) -> Option<TaskId> {
-        loop {
-            if let Some(&task) = self.urgent.front()
-                && (self.burst < URGENT_BURST || self.ordinary.is_empty())
-            {
-                self.burst = self.burst.saturating_add(1);
-                return if accept(task) { self.urgent.pop_front() } else { self.refuse_urgent() };
-            }
-            let front = *self.ordinary.front()?;
-            if front.is_some_and(|task| !accept(task)) {
-                return None;
-            }
-            self.ordinary.pop_front();
-            self.popped = self.popped.wrapping_add(1);
-            if front.is_some() {
-                self.burst = 0;
-                return front;
-            }
+        if self.urgent.is_empty()
+            && self.first != self.end
+            && let Some(task) = *self.slot(self.first)
+        {
+            return accept(task).then(|| self.pass_first(task));
         }
+        self.pop_from_either_lane(accept)
     }
 
-    fn refuse_urgent(&mut self) -> Option<TaskId> {
-        self.burst -= 1;
-        None
+    #[inline(always)]
+    fn pass_first(&mut self, task: TaskId) -> TaskId {
+        (self.first, self.burst) = (self.first.plus(1), 0);
+        task
+    }
+
+    #[inline(never)]
+    fn pop_from_either_lane(&mut self, accept: impl Fn(TaskId) -> bool) -> Option<TaskId> {
+        while self.first != self.end && self.slot(self.first).is_none() {
+            self.first = self.first.plus(1);
+        }
+        match (self.urgent.front().copied(), (self.first != self.end).then(|| *self.slot(self.first)).flatten()) {
+            (Some(task), ordinary) if self.burst < URGENT_BURST || ordinary.is_none() => {
+                accept(task).then(|| self.burst = self.burst.saturating_add(1))?;
+                self.urgent.pop_front()
+            }
+            (_, ordinary) => ordinary.filter(|&task| accept(task)).map(|task| self.pass_first(task)),
+        }
     }
 }

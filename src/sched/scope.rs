@@ -77,8 +77,9 @@ impl<D> Scheduler<D> {
 
     #[inline(always)]
     pub fn leave_scope(&mut self, task: TaskId) {
-        self.make_zombie(task);
-        if let Some(scope) = self.tasks[task].scope.take() {
+        if let Some(scope) = self.tasks[task].scope {
+            self.make_zombie(task);
+            self.tasks[task].scope = None;
             self.tasks.unlink(task);
             self.remove_work(scope, Work::Any);
         }

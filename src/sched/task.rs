@@ -92,19 +92,24 @@ impl<D> Scheduler<D> {
     /// Queues a parked or dormant task; does nothing to others.
     #[inline(always)]
     pub fn wake(&mut self, task: TaskId) {
-        match self.tasks[task].state {
-            State::Parked => {}
-            State::Dormant => self.live_tasks += 1,
-            State::Queued | State::Running => return,
+        if self.tasks[task].state == State::Parked {
+            self.enqueue(task);
+        } else {
+            self.start_if_dormant(task);
         }
-        self.enqueue(task);
+    }
+
+    #[cold]
+    fn start_if_dormant(&mut self, task: TaskId) {
+        self.start(task);
     }
 
     /// Queues a dormant task; does nothing to others.
     #[inline(always)]
     pub fn start(&mut self, task: TaskId) {
         if self.tasks[task].state == State::Dormant {
-            self.wake(task);
+            self.live_tasks += 1;
+            self.enqueue(task);
         }
     }
 

@@ -198,11 +198,23 @@ impl<D> Scheduler<D> {
     /// `ticket` must be armed.
     #[inline(always)]
     pub fn fire(&mut self, TicketId(ticket): TicketId) {
+        self.leave_source(ticket, self.tickets[ticket].role);
+        self.deliver(ticket);
+    }
+
+    /// Fires the first ticket of a queue that is no descriptor's, and returns its tag.
+    #[inline(always)]
+    pub fn fire_first(&mut self, queue: QueueId) -> Option<u32> {
+        let ticket = self.tickets.first(queue.0)?;
+        let tag = self.tickets[ticket].label.tag;
+        self.deliver(ticket);
+        Some(tag)
+    }
+
+    #[inline(always)]
+    fn deliver(&mut self, ticket: Key<Ticket>) {
         let Ticket { task, wait, .. } = self.tickets[ticket];
-        let role = std::mem::replace(&mut self.tickets[ticket].role, Role::Fired);
-        if role != Role::InQueue {
-            self.leave_source(ticket, role);
-        }
+        self.tickets[ticket].role = Role::Fired;
         self.tickets.unlink(ticket);
         let Some(task) = task else { return };
         wait.inspect(|wait| self.tickets.push_back(wait.0, ticket));

@@ -1,6 +1,10 @@
 //! The arguments of one call, with PHP's own coercions and error texts.
 
-use super::{Array, Callable, Class, Frame, Handle, Handler, Native, Object, Result, Text, Value, exception, sys};
+use std::ops::RangeInclusive;
+
+use super::{
+    Arguments, Array, Callable, Class, Frame, Handle, Handler, Native, Object, Result, Text, Value, exception, sys,
+};
 
 pub struct Call(Frame);
 
@@ -25,7 +29,12 @@ impl Call {
     }
 
     #[inline(always)]
-    pub(super) fn check_count(&self) -> Result<()> {
+    pub(super) fn check_count(&self, known: &RangeInclusive<u32>) -> Result<()> {
+        if known.contains(&(self.arguments().len() as u32)) { Ok(()) } else { self.check_declared_count() }
+    }
+
+    #[inline(never)]
+    fn check_declared_count(&self) -> Result<()> {
         // SAFETY: rule 3; a called frame has a function.
         let function = unsafe { &(*self.0.data().func).common };
         let most = if function.fn_flags & sys::ZEND_ACC_VARIADIC == 0 { function.num_args } else { u32::MAX };
@@ -99,14 +108,22 @@ impl Call {
 
     /// The variadic arguments, positional and named.
     #[inline(always)]
-    pub fn rest(&self, from: usize) -> Option<Array> {
+    pub fn rest(&self, from: usize) -> Arguments {
+        match self.arguments().get(from..).unwrap_or_default() {
+            [] if !self.has_named_arguments() => Arguments::None,
+            [only] if !self.has_named_arguments() => Arguments::One(only.clone()),
+            positional => Arguments::Many(self.with_named(positional)),
+        }
+    }
+
+    #[inline(never)]
+    fn with_named(&self, positional: &[Value]) -> Array {
         // SAFETY: rule 3; the table is there.
         let named =
             self.has_named_arguments().then(|| unsafe { Array::share(self.0.data().extra_named_params) }).flatten();
-        let Some(positional) = self.arguments().get(from..).filter(|rest| !rest.is_empty()) else { return named };
         let mut all: Array = positional.iter().cloned().collect();
         named.iter().flat_map(Array::iter).for_each(|(name, value)| all.insert(&name, value.clone()));
-        Some(all)
+        all
     }
 
     /// Passes the call on to the handler that we stand in for.

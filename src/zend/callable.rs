@@ -6,6 +6,13 @@ use super::{Array, Class, Object, Result, Text, Value, exception, sys};
 #[derive(Clone)]
 pub struct Callable(Object);
 
+/// Positional and named arguments for a later call. The commonest cases need no array.
+pub enum Arguments {
+    None,
+    One(Value),
+    Many(Array),
+}
+
 impl Callable {
     #[inline(always)]
     pub fn from_closure(value: &Value) -> Option<Self> {
@@ -66,8 +73,13 @@ impl Callable {
 
     /// Calls it with positional and named arguments, as `...$arguments` would.
     #[inline(always)]
-    pub fn apply(&self, arguments: Option<&Array>) -> Result<Value> {
-        self.invoke(&[], arguments)
+    pub fn apply(&self, arguments: &Arguments) -> Result<Value> {
+        let (positional, unpacked) = match arguments {
+            Arguments::None => (&[][..], None),
+            Arguments::One(only) => (std::slice::from_ref(only), None),
+            Arguments::Many(all) => (&[][..], Some(all)),
+        };
+        self.invoke(positional, unpacked)
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use std::{
     ffi::c_void,
     mem,
+    ops::RangeInclusive,
     panic::{AssertUnwindSafe, catch_unwind},
     ptr,
 };
@@ -23,7 +24,8 @@ fn report_panic(panic: Box<dyn std::any::Any + Send>) -> ! {
     exception::fatal(&String::from_utf8_lossy(message.as_bytes()))
 }
 
-/// The body of every function and method: checks the number of arguments, then returns or throws.
+/// The body of every function and method: checks the number of arguments, then returns or throws. Numbers that are
+/// `known` to be right need no look at the declaration.
 ///
 /// # Safety
 /// The arguments must be those that the engine passed to a handler.
@@ -31,10 +33,11 @@ fn report_panic(panic: Box<dyn std::any::Any + Send>) -> ! {
 pub unsafe fn enter<R: Into<Value>>(
     frame: *mut sys::zend_execute_data,
     result: *mut sys::zval,
+    known: RangeInclusive<u32>,
     body: impl FnOnce(&Call) -> Result<R>,
 ) {
     // SAFETY: the same arguments.
-    unsafe { enter_unchecked(frame, result, |call| call.check_count().and_then(|()| body(call))) }
+    unsafe { enter_unchecked(frame, result, |call| call.check_count(&known).and_then(|()| body(call))) }
 }
 
 /// For a wrapper of another extension's function, whose declared parameters may not be those that it takes.

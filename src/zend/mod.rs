@@ -45,7 +45,7 @@ mod value;
 
 pub use array::{Array, ArrayKey};
 pub use call::Call;
-pub use callable::Callable;
+pub use callable::{Arguments, Callable};
 pub use class::{Backing, Class, ClassBuilder, ClassSlot, Enum};
 pub use door::{contain, enter, enter_unchecked, in_own_frame, survive};
 pub use frame::{Frame, Location};
@@ -53,7 +53,7 @@ pub use iterator::{Cursor, Sequence};
 pub use native::{Handle, Native, NativeClass, WeakHandle};
 pub use object::Object;
 pub use shared::Shared;
-pub use signature::{Function, Handler, register_functions};
+pub use signature::{Function, Handler, arity, register_functions};
 pub use slot::{Collector, PhpThread, Slot, Trace};
 pub use value::{Text, Value};
 

@@ -139,13 +139,19 @@ impl<T: Native> Handle<T> {
     /// The class must declare no properties.
     #[inline(always)]
     pub fn new(data: T) -> Self {
+        Self::build(|| data)
+    }
+
+    /// Makes the data after its place, which saves copying it.
+    #[inline(always)]
+    pub fn build(make: impl FnOnce() -> T) -> Self {
         const { assert!(align_of::<T>() <= 8) };
         let class = T::class();
         // SAFETY: the block has the size and alignment of an instance, and both halves are initialized.
         unsafe {
             let instance = sys::true_async_allocate(size_of::<Instance<T>>()).cast::<Instance<T>>();
             let object = &raw mut (*instance).object;
-            (&raw mut (*instance).data).write(data);
+            (&raw mut (*instance).data).write(make());
             sys::zend_object_std_init(object, class.get().as_ptr());
             (*object).handlers = class.handlers.get();
             Self(Object::from_raw(object), PhantomData)

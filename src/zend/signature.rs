@@ -2,6 +2,7 @@
 
 use std::{
     ffi::{CString, c_char},
+    ops::RangeInclusive,
     ptr,
 };
 
@@ -21,14 +22,17 @@ pub struct Function {
 #[macro_export]
 macro_rules! functions {
     ($($signature:expr => $body:expr,)*) => {
-        &[$($crate::zend::Function { signature: $signature, handler: Some($crate::handler!($body)) }),*]
+        &[$($crate::zend::Function { signature: $signature, handler: Some($crate::handler!($crate::zend::arity($signature), $body)) }),*]
     };
 }
 
 /// The C entry point for `body`.
 #[macro_export]
 macro_rules! handler {
-    ($body:expr) => {{
+    ($body:expr) => {
+        $crate::handler!(u32::MAX..=u32::MAX, $body)
+    };
+    ($arity:expr, $body:expr) => {{
         unsafe extern "C" fn handler(
             frame: *mut $crate::zend::sys::zend_execute_data,
             result: *mut $crate::zend::sys::zval,
@@ -38,10 +42,25 @@ macro_rules! handler {
             }
             let body = typed($body);
             // SAFETY: only the engine calls this, as a handler.
-            unsafe { $crate::zend::enter(frame, result, body) }
+            unsafe { $crate::zend::enter(frame, result, const { $arity }, body) }
         }
         handler
     }};
+}
+
+/// The numbers of arguments that a signature allows.
+pub const fn arity(signature: &str) -> RangeInclusive<u32> {
+    let (mut rest, mut all, mut optional) = (signature.as_bytes(), 0, 0);
+    while let [first, after @ ..] = rest {
+        match (first, after) {
+            (b'.', [b'$', ..]) => return all - optional..=u32::MAX,
+            (b'$', _) => all += 1,
+            (b'=', _) => optional += 1,
+            _ => {}
+        }
+        rest = after;
+    }
+    all - optional..=all
 }
 
 pub fn register_functions(functions: &[Function]) {
@@ -66,7 +85,7 @@ fn entry(function: &Function, flags: u32) -> sys::zend_function_entry {
     let (name, rest) = unprefixed.unwrap_or(function.signature).split_once('(').expect("a parameter list");
     let (parameters, returns) = rest.rsplit_once(')').expect("a parameter list");
     let parameters: Vec<_> = parameters.split(',').map(str::trim).filter(|text| !text.is_empty()).collect();
-    let required = parameters.iter().take_while(|text| !text.contains('=') && !text.contains("...")).count();
+    let required = *arity(function.signature).start() as usize;
     let header = sys::zend_internal_arg_info {
         name: required as *const c_char,
         type_: declared_type(returns.trim_start_matches([':', ' '])),

@@ -3,6 +3,7 @@
 
 mod accept;
 mod functions;
+mod liveness;
 mod plain;
 mod sharing;
 mod socket;
@@ -98,6 +99,7 @@ unsafe extern "C" fn write<const TABLE: usize>(
 unsafe extern "C" fn close<const TABLE: usize>(stream: *mut sys::php_stream, close_descriptor: c_int) -> c_int {
     // SAFETY: the engine passes a live socket stream.
     contain(|| unsafe {
+        liveness::forget();
         sharing::before_free(Stream::from_raw(stream), Socket::from_raw(stream).map(Socket::fd));
         original(TABLE, |ops| ops.close)(stream, close_descriptor)
     })
@@ -116,15 +118,9 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
         if !runtime::is_started() {
             return forward();
         }
-        let is_polite = runtime::would_block_others();
+        let is_polite = option as u32 == sys::PHP_STREAM_OPTION_XPORT_API && runtime::would_block_others();
         match (option as u32, Socket::from_raw(stream)) {
-            (sys::PHP_STREAM_OPTION_CHECK_LIVENESS, Some(socket)) if sharing::is_closed_to_caller(socket.0) => {
-                sys::PHP_STREAM_OPTION_RETURN_ERR
-            }
-            // Peeking could take the bytes whose arrival the reader is waiting to hear of.
-            (sys::PHP_STREAM_OPTION_CHECK_LIVENESS, Some(socket)) if sharing::has_reader(socket.0) => {
-                sys::PHP_STREAM_OPTION_RETURN_OK as c_int
-            }
+            (sys::PHP_STREAM_OPTION_CHECK_LIVENESS, Some(socket)) => liveness::check(socket, forward),
             (sys::PHP_STREAM_OPTION_READ_TIMEOUT, Some(socket)) => {
                 sharing::of(socket.0).own_timeout.set(stream::duration_of(&*data.cast()));
                 forward()

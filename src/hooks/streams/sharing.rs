@@ -59,7 +59,7 @@ pub fn forget() {
 }
 
 #[inline]
-fn find(stream: Stream) -> Option<Shared<Sharing>> {
+pub fn find(stream: Stream) -> Option<Shared<Sharing>> {
     STREAMS.borrow().get(&stream).cloned()
 }
 
@@ -70,10 +70,6 @@ pub fn of(stream: Stream) -> Shared<Sharing> {
         STREAMS.borrow_mut().insert(stream, sharing.clone());
         sharing
     })
-}
-
-pub fn is_closed_to_caller(stream: Stream) -> bool {
-    find(stream).is_some_and(|sharing| sharing.is_closed_to_caller())
 }
 
 #[inline]

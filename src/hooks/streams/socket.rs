@@ -6,7 +6,10 @@ use std::{
     time::Duration,
 };
 
-use super::transfer::{Destination, Failure, Transfer};
+use super::{
+    liveness,
+    transfer::{Destination, Failure, Transfer},
+};
 use crate::{
     hooks::{errno, error_text, fail_as, sockets},
     runtime,
@@ -96,6 +99,7 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
             if count < target().1 && sharing.is_watched.get() && is_tcp(&transfer) {
                 runtime::poller(|poller| poller.note_drained(transfer.fd));
             }
+            liveness::note_heard(stream);
             stream.report_progress(count);
         }
         Ok(count as isize)
