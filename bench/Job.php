@@ -10,9 +10,11 @@ use Closure;
 final class Job
 {
     public const COROUTINE_RUNTIMES = ['true_async', 'swoole', 'swow'];
+    public const WITH_PLAIN_PHP = [...self::COROUTINE_RUNTIMES, 'php'];
 
     /**
-     * @param Closure(Runtime, int): mixed $work Does one round, and returns false if its result was wrong.
+     * @param Closure(Runtime, int): mixed $work Does one round, and returns false if its result was wrong. It may
+     *     return figures of its own by name, and under `items` how many it did.
      * @param list<int> $sizes Items in a round.
      * @param list<string> $runtimes
      * @param int $items Rounds repeat until this many are done.

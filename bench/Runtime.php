@@ -35,7 +35,7 @@ final class Runtime
             'true_async' => new self(
                 $name,
                 Async\spawn(...),
-                static fn(array $handles): array => array_map(Async\await(...), $handles),
+                static fn(array $handles): array => Async\await_all_or_fail($handles),
                 Async\delay(...),
                 static fn(int $size): array => [($channel = new Async\Channel($size))->send(...), $channel->recv(...)],
                 static fn(Async\Coroutine $handle): mixed => $handle->cancel(),

@@ -1,6 +1,7 @@
 <?php
 
-// Usage: php measure.php RUNTIME JOB SIZE. Prints this process's CPU nanoseconds for one item.
+// Usage: php measure.php RUNTIME JOB SIZE. Prints, as JSON, this process's CPU nanoseconds for one item, and the
+// job's own figures.
 
 declare(strict_types=1);
 
@@ -19,10 +20,11 @@ function cpu_nanoseconds(): float
 [$runtime, $job, $size] = [Runtime::named($argv[1]), Job::all()[$argv[2]], (int) $argv[3]];
 $runtime->run(static function () use ($runtime, $job, $size): void {
     $start = cpu_nanoseconds();
-    for ($done = 0; $done < $job->items; $done += $size) {
-        if (($job->work)($runtime, $size) === false) {
+    for ($done = 0; $done < $job->items; $done += $result['items'] ?? $size) {
+        if (($result = ($job->work)($runtime, $size)) === false) {
             throw new \LogicException('The job gave a wrong result');
         }
     }
-    echo (cpu_nanoseconds() - $start) / $done;
+    $own = isset($result['items']) ? array_diff_key($result, ['items' => 0]) : [];
+    echo json_encode(['' => (cpu_nanoseconds() - $start) / $done, ...$own]);
 });

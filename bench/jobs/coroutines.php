@@ -1,6 +1,6 @@
 <?php
 
-// What every runtime can do without the kernel.
+// What every runtime can do without the kernel. Plain PHP uses bare Fibers.
 
 declare(strict_types=1);
 
@@ -22,37 +22,46 @@ return [
                 $handles[] = $start($task, 1);
             }
             Async\await(end($handles));
+        } elseif ($runtime->name === 'php') {
+            for ($i = 0; $i < $size; $i++) {
+                (new \Fiber($task))->start(1);
+            }
         } else {
             for ($i = 0; $i < $size; $i++) {
                 $start($task, 1);
             }
         }
         return $sum === $size;
-    }),
+    }, runtimes: Job::WITH_PLAIN_PHP),
     'switch' => new Job(static function (Runtime $runtime, int $size): void {
         $turns = intdiv($size, 100);
         $yield = match ($runtime->name) {
             'true_async' => Async\suspend(...),
             'swoole' => Swoole\Coroutine::yield(...),
             'swow' => Swow\Coroutine::yield(...),
+            'php' => \Fiber::suspend(...),
         };
         $task = static function () use ($yield, $turns): void {
             for ($i = 0; $i < $turns; $i++) {
                 $yield();
             }
         };
-        $handles = array_map(static fn(): mixed => ($runtime->start)($task), range(1, 100));
+        $start = $runtime->name !== 'php' ? $runtime->start : static function (\Closure $task): \Fiber {
+            ($fiber = new \Fiber($task))->start();
+            return $fiber;
+        };
+        $handles = array_map(static fn(): mixed => $start($task), range(1, 100));
         for ($i = 0; $i < $turns && $runtime->name !== 'true_async'; $i++) {
             foreach ($handles as $handle) {
                 is_int($handle) ? Swoole\Coroutine::resume($handle) : $handle->resume();
             }
         }
         ($runtime->join)($handles);
-    }, sizes: [2_000_000]),
+    }, sizes: [2_000_000], runtimes: Job::WITH_PLAIN_PHP),
     'sleep once' => new Job(static function (Runtime $runtime, int $size): void {
         $nap = $runtime->nap;
         $runtime->together($size, static fn(): mixed => $nap(1));
-    }, sizes: [1_000, 20_000], items: 60_000),
+    }, sizes: [1_000, 20_000], items: 100_000),
     'cancel' => new Job(static function (Runtime $runtime, int $size): bool {
         [$nap, $cancelled] = [$runtime->nap, 0];
         $task = static function () use ($nap, &$cancelled): void {
@@ -67,7 +76,7 @@ return [
         array_map($runtime->cancel, $handles);
         ($runtime->join)($handles);
         return $cancelled === $size;
-    }, sizes: [1_000, 20_000], items: 60_000),
+    }, sizes: [1_000, 20_000], items: 100_000),
     'channel round trip' => new Job(static function (Runtime $runtime, int $size): void {
         [[$ask, $listen], [$answer, $hear]] = [($runtime->channel)(1), ($runtime->channel)(1)];
         ($runtime->join)([

@@ -1,64 +1,141 @@
 <?php
 
-// What only this extension has. These show whether the cost of an item grows with their number.
+// Groups, timeouts, contexts and pools. A peer takes part, in its own idiom, where it has one.
 
 declare(strict_types=1);
 
 namespace Bench;
 
 use Async;
+use Swoole;
+use Swow;
 
-$times = static fn(int $size, \Closure $make): array => array_map($make, range(1, $size));
 $one = static fn(): int => 1;
 
-return array_map(static fn(\Closure $work): Job => new Job(
-    static fn(Runtime $runtime, int $size): mixed => $work($size),
-    runtimes: ['true_async'],
-), [
-    'spawn in a scope' => static function (int $size) use ($times, $one): void {
-        $scope = new Async\Scope();
-        $times($size, static fn(): Async\Coroutine => $scope->spawn($one));
-        $scope->awaitCompletion(Async\timeout(60_000));
-    },
-    'dispose of a scope' => static function (int $size) use ($times, $one): bool {
-        $scope = new Async\Scope();
-        $members = $times($size, static fn(): Async\Coroutine => $scope->spawn($one));
-        $scope->dispose();
-        Async\suspend();
-        return end($members)->isCancelled();
-    },
-    'await with a timeout' => static fn(int $size): array
-        => $times($size, static fn(): int => Async\await(Async\spawn($one), Async\timeout(60_000))),
-    'await_all' => static fn(int $size): bool
-        => array_sum(Async\await_all_or_fail($times($size, static fn(): object => Async\spawn($one)))) === $size,
-    'protect' => static fn(int $size): array => $times($size, static fn(): int => Async\protect($one)),
-    'context look-up' => static function (int $size) use ($times): bool {
-        $context = Async\coroutine_context();
-        $times($size, static fn(int $key): object => $context->set("key $key", 1, true));
-        return array_sum($times($size, static fn(int $key): int => $context->find("key $key"))) === $size;
-    },
-    'future chain' => static function (int $size): bool {
+/** Each closure takes the size and the runtime. `peers` stands for both. */
+$idioms = static fn(\Closure ...$ways): Job => new Job(
+    static fn(Runtime $runtime, int $size): mixed => ($ways[$runtime->name] ?? $ways['peers'])($size, $runtime),
+    runtimes: count($ways) > 1 ? Job::COROUTINE_RUNTIMES : ['true_async'],
+);
+
+$waitGroup = static function (int $size, Runtime $runtime) use ($one): bool {
+    $group = $runtime->name === 'swow' ? new Swow\Sync\WaitGroup() : new Swoole\Coroutine\WaitGroup();
+    $results = [];
+    $task = static function (int $key) use ($one, $group, &$results): void {
+        try {
+            $results[$key] = $one();
+        } finally {
+            $group->done();
+        }
+    };
+    for ($start = $runtime->start, $i = 0; $i < $size; $i++) {
+        $group->add();
+        $start($task, $i);
+    }
+    $group->wait();
+    return array_sum($results) === $size;
+};
+
+$newChannel = static fn(Runtime $runtime): object
+    => $runtime->name === 'swow' ? new Swow\Channel(1) : new Swoole\Coroutine\Channel(1);
+
+return [
+    'spawn in a scope' => $idioms(true_async: static function (int $size) use ($one): void {
+        for ($scope = new Async\Scope(), $i = 0; $i < $size; $i++) {
+            $scope->spawn($one);
+        }
+        $scope->awaitCompletion();
+    }, peers: $waitGroup),
+    'await_all' => $idioms(true_async: static function (int $size) use ($one): bool {
+        for ($all = [], $i = 0; $i < $size; $i++) {
+            $all[] = Async\spawn($one);
+        }
+        return array_sum(Async\await_all_or_fail($all)) === $size;
+    }, peers: $waitGroup),
+    'task group' => $idioms(true_async: static function (int $size) use ($one): bool {
+        for ($group = new Async\TaskGroup(), $i = 0; $i < $size; $i++) {
+            $group->spawn($one);
+        }
+        return array_sum($group->all()->await()) === $size;
+    }, peers: $waitGroup),
+    'await with a timeout' => $idioms(true_async: static function (int $size) use ($one): void {
+        for ($i = 0; $i < $size; $i++) {
+            Async\await(Async\spawn($one), Async\timeout(60_000));
+        }
+    }, peers: static function (int $size, Runtime $runtime) use ($one, $newChannel): void {
+        $task = static fn(object $result): mixed => $result->push($one());
+        for ($start = $runtime->start, $i = 0; $i < $size; $i++) {
+            $start($task, $result = $newChannel($runtime));
+            $result->pop(60_000);
+        }
+    }),
+    'iterate' => $idioms(
+        true_async: static fn(int $size): mixed => Async\iterate(range(1, $size), $one, 10),
+        peers: static function (int $size, Runtime $runtime) use ($one): void {
+            [$values, $next] = [range(1, $size), 0];
+            $runtime->together(10, static function () use ($values, &$next, $size, $one): void {
+                while (($key = $next++) < $size) {
+                    $one($values[$key], $key);
+                }
+            });
+        },
+    ),
+    'pool' => $idioms(true_async: static function (int $size): void {
+        for ($pool = new Async\Pool(static fn(): object => new \stdClass()), $i = 0; $i < $size; $i++) {
+            $pool->release($pool->acquire());
+        }
+    }, peers: static function (int $size, Runtime $runtime): void {
+        $pool = $runtime->name === 'swow' ? new Swow\Channel(10) : new Swoole\Coroutine\Channel(10);
+        for ($pool->push(new \stdClass()), $i = 0; $i < $size; $i++) {
+            $pool->push($pool->pop());
+        }
+    }),
+    'context look-up' => $idioms(true_async: static function (int $size): bool {
+        Async\coroutine_context()->set('user', 1, true);
+        for ($sum = 0, $i = 0; $i < $size; $i++) {
+            $sum += Async\coroutine_context()->find('user');
+        }
+        return $sum === $size;
+    }, swoole: static function (int $size): bool {
+        Swoole\Coroutine::getContext()['user'] = 1;
+        for ($sum = 0, $i = 0; $i < $size; $i++) {
+            $sum += Swoole\Coroutine::getContext()['user'];
+        }
+        return $sum === $size;
+    }, swow: static function (int $size): bool {
+        $contexts = new \WeakMap();
+        $contexts[Swow\Coroutine::getCurrent()] = ['user' => 1];
+        for ($sum = 0, $i = 0; $i < $size; $i++) {
+            $sum += $contexts[Swow\Coroutine::getCurrent()]['user'];
+        }
+        return $sum === $size;
+    }),
+    'protect' => $idioms(true_async: static function (int $size) use ($one): void {
+        for ($i = 0; $i < $size; $i++) {
+            Async\protect($one);
+        }
+    }),
+    'future chain' => $idioms(true_async: static function (int $size): bool {
         for ($future = Async\Future::completed(0), $i = 0; $i < $size; $i++) {
             $future = $future->map(static fn(int $sum): int => $sum + 1);
         }
         return $future->await() === $size;
-    },
-    'task group' => static function (int $size) use ($times, $one): bool {
-        $group = new Async\TaskGroup();
-        $times($size, static fn(): mixed => $group->spawn($one));
-        return array_sum($group->all()->await()) === $size;
-    },
-    'iterate' => static fn(int $size): mixed => Async\iterate(range(1, $size), $one, 10),
-    'withdraw a receiver' => static function (int $size) use ($times): void {
-        $channel = new Async\Channel();
-        $futures = $times($size, static fn(): Async\Future => $channel->recvAsync());
+    }),
+    'dispose of a scope' => $idioms(true_async: static function (int $size) use ($one): bool {
+        for ($scope = new Async\Scope(), $i = 0; $i < $size; $i++) {
+            $last = $scope->spawn($one);
+        }
+        $scope->dispose();
+        Async\suspend();
+        return $last->isCancelled();
+    }),
+    'withdraw a receiver' => $idioms(true_async: static function (int $size): void {
+        for ($channel = new Async\Channel(), $futures = [], $i = 0; $i < $size; $i++) {
+            $futures[] = $channel->recvAsync();
+        }
         $reason = new Async\AsyncCancellation();
         foreach (array_reverse($futures) as $future) {
             $future->cancel($reason);
         }
-    },
-    'pool' => static function (int $size) use ($times): void {
-        $pool = new Async\Pool(static fn(): object => new \stdClass());
-        $times($size, static fn(): mixed => $pool->release($pool->acquire()));
-    },
-]);
+    }),
+];

@@ -54,7 +54,7 @@ fn replacements() -> Vec<Import> {
 
 fn wanted_in(object: &LoadedObject) -> Vec<Import> {
     let mut wanted = replacements();
-    let is_named = |name: &str| object.path.rsplit('/').next() == Some(name);
+    let is_named = |name: &str| object.file_name() == name.as_bytes();
     // Some distributions ship these two parts of the engine as modules.
     let is_engine = object.is_engine() || is_named("pcntl.so") || is_named("session.so");
     wanted.retain(|(name, _)| {

@@ -2,7 +2,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    ffi::{CStr, c_int, c_void},
+    ffi::{CStr, c_char, c_int, c_void},
     mem, slice,
 };
 
@@ -67,7 +67,7 @@ pub unsafe fn overwrite(slot: *mut usize, replacement: usize) -> bool {
     // SAFETY: the caller vouches for the slot.
     unsafe {
         let original = *slot;
-        let written = write_word(slot, replacement);
+        let written = write_word(slot, replacement, &loaded_objects());
         PATCHES.borrow_mut().extend(written.then_some((slot, original)));
         written
     }
@@ -75,20 +75,21 @@ pub unsafe fn overwrite(slot: *mut usize, replacement: usize) -> bool {
 
 /// For servers that unload and reload PHP in one process. Only static data is restored: the rest is about to go.
 pub fn restore_all() {
+    let objects = loaded_objects();
     for (slot, original) in PATCHES.take().into_iter().rev() {
-        if loaded_objects().iter().any(|object| object.contains(slot as usize)) {
+        if objects.iter().any(|object| object.contains(slot as usize)) {
             // SAFETY: the slot is in an object that is still loaded.
-            unsafe { write_word(slot, original) };
+            unsafe { write_word(slot, original, &objects) };
         }
     }
 }
 
-unsafe fn write_word(slot: *mut usize, word: usize) -> bool {
+unsafe fn write_word(slot: *mut usize, word: usize, objects: &[LoadedObject]) -> bool {
     // SAFETY: the caller vouches for the slot. Its page is writable only while we write.
     unsafe {
         let size = libc::sysconf(libc::_SC_PAGESIZE) as usize;
         let page = slot as usize & !(size - 1);
-        let locked = loaded_objects().iter().find_map(|object| object.protection_of(page, size));
+        let locked = objects.iter().find_map(|object| object.protection_of(page, size));
         if locked.is_some_and(|flags| libc::mprotect(page as *mut _, size, flags | libc::PROT_WRITE) != 0) {
             return false;
         }
@@ -114,7 +115,7 @@ pub(super) unsafe fn pointers_in<T>(table: *mut sys::HashTable) -> Vec<*mut T> {
 
 /// The program or one shared library, as the loader mapped it.
 pub struct LoadedObject {
-    pub path: String,
+    path: *const c_char,
     base: usize,
     segments: &'static [libc::Elf64_Phdr],
 }
@@ -124,7 +125,7 @@ pub fn loaded_objects() -> Vec<LoadedObject> {
         // SAFETY: the loader describes a mapped object, and `objects` is the list below.
         unsafe {
             (*objects.cast::<Vec<LoadedObject>>()).push(LoadedObject {
-                path: CStr::from_ptr((*info).dlpi_name).to_string_lossy().into_owned(),
+                path: (*info).dlpi_name,
                 base: (*info).dlpi_addr as usize,
                 segments: slice::from_raw_parts((*info).dlpi_phdr, (*info).dlpi_phnum.into()),
             });
@@ -138,6 +139,11 @@ pub fn loaded_objects() -> Vec<LoadedObject> {
 }
 
 impl LoadedObject {
+    pub fn file_name(&self) -> &[u8] {
+        // SAFETY: the loader keeps the path for as long as the segments.
+        unsafe { CStr::from_ptr(self.path) }.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+    }
+
     /// The object that holds the engine: the PHP program, or libphp.
     pub fn is_engine(&self) -> bool {
         self.contains(sys::zend_call_function as *const () as usize)

@@ -11,11 +11,7 @@ mod rows;
 mod statements;
 mod table;
 
-use std::{
-    cell::{OnceCell, RefCell},
-    collections::BTreeMap,
-    ffi::CStr,
-};
+use std::{cell::OnceCell, ffi::CStr};
 
 pub use connection::{forget, reset};
 pub use curl::capture_descriptors;
@@ -120,11 +116,7 @@ impl Library {
 
     /// Whether it names this shared object. A statically linked one is part of the engine's.
     pub fn is_in(&self, object: &LoadedObject) -> bool {
-        self.is_loaded()
-            && self
-                .objects
-                .iter()
-                .any(|prefix| object.path.rsplit('/').next().is_some_and(|name| name.starts_with(prefix)))
+        self.objects.iter().any(|prefix| object.file_name().starts_with(prefix.as_bytes())) && self.is_loaded()
     }
 
     fn role_of(&self, name: &str) -> Role {
@@ -184,18 +176,12 @@ impl Entry {
     }
 }
 
-fn wrap(function: BuiltIn, library: &'static Library) {
-    let name = String::from_utf8_lossy(function.name()).to_ascii_lowercase();
+/// The note that `function` needs, if any.
+fn entry_for(function: BuiltIn, library: &'static Library) -> Option<&'static Entry> {
+    let name = String::from_utf8(function.name().to_ascii_lowercase()).ok()?;
     let role = library.role_of(&name);
-    if role != Role::Untouched {
-        // PDO makes its drivers' methods anew for each connection.
-        static ENTRIES: PhpThread<RefCell<BTreeMap<(usize, String), &Entry>>> =
-            PhpThread::new(RefCell::new(BTreeMap::new()));
-        let original = function.handler();
-        let make = || &*Box::leak(Box::new(Entry { original, library, role, name: name.clone() }));
-        let entry = *ENTRIES.borrow_mut().entry((original as usize, name.clone())).or_insert_with(make);
-        function.annotate(entry, guard::HANDLER);
-    }
+    (role != Role::Untouched)
+        .then(|| &*Box::leak(Box::new(Entry { original: function.handler(), library, role, name })))
 }
 
 pub fn install() {
@@ -207,7 +193,9 @@ pub fn install() {
                 |library: &&Library| library.extensions.iter().any(|name| name.as_bytes() == function.extension());
             last = (function.extension().to_vec(), LIBRARIES.iter().find(has_it));
         }
-        last.1.inspect(|library| wrap(function, library));
+        last.1
+            .and_then(|library| entry_for(function, library))
+            .inspect(|&entry| function.annotate(entry, guard::HANDLER));
     }
 }
 

@@ -1,6 +1,9 @@
 //! Uses of a connection that are no call of a listed function: freeing a statement, and PDO's driver methods.
 
-use std::cell::{Cell, OnceCell};
+use std::{
+    cell::{Cell, OnceCell, RefCell},
+    collections::BTreeMap,
+};
 
 use super::{Entry, Library, Role, connection, connection::Connection, guard, pooled, table::library_of};
 use crate::{
@@ -125,7 +128,19 @@ unsafe extern "C" fn get_method(
         let is_new = |method: &BuiltIn| {
             method.name().starts_with(b"pgsql") && !std::ptr::fn_addr_eq(method.handler(), guard::HANDLER)
         };
-        BuiltIn::from_raw(method).filter(is_new).inspect(|&method| super::wrap(method, library_of("pdo")));
+        BuiltIn::from_raw(method).filter(is_new).into_iter().for_each(wrap_driver_method);
         method
     })
+}
+
+/// Each connection has copies of its own, which share one note.
+fn wrap_driver_method(method: BuiltIn) {
+    static ENTRIES: PhpThread<RefCell<BTreeMap<Vec<u8>, Option<&Entry>>>> =
+        PhpThread::new(RefCell::new(BTreeMap::new()));
+    let make = || super::entry_for(method, library_of("pdo"));
+    ENTRIES
+        .borrow_mut()
+        .entry(method.name().into())
+        .or_insert_with(make)
+        .inspect(|&entry| method.annotate(entry, guard::HANDLER));
 }

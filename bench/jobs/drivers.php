@@ -6,26 +6,6 @@ declare(strict_types=1);
 
 namespace Bench;
 
-$exchanges = static fn(int $bytes, int $connections): \Closure
-    => static function (Runtime $runtime, int $size) use ($bytes, $connections): void {
-        [$server, $turns, $handles] = [stream_socket_server('tcp://127.0.0.1:0'), intdiv($size, $connections), []];
-        $talk = static function (mixed $socket, bool $begins) use ($bytes, $turns): void {
-            for ($message = str_repeat('x', $bytes), $i = 0; $i < $turns; $i++) {
-                $begins && fwrite($socket, $message);
-                for ($left = $bytes; $left > 0;) {
-                    $left -= strlen(fread($socket, $left) ?: throw new \LogicException('The stream has ended'));
-                }
-                $begins || fwrite($socket, $message);
-            }
-        };
-        for ($i = 0; $i < $connections; $i++) {
-            $client = stream_socket_client('tcp://' . stream_socket_get_name($server, false));
-            $handles[] = ($runtime->start)($talk, stream_socket_accept($server), false);
-            $handles[] = ($runtime->start)($talk, $client, true);
-        }
-        ($runtime->join)($handles);
-    };
-
 // Each client makes its call from `$prepare`, and then repeats it.
 $clients = static fn(int $count, \Closure $prepare): \Closure
     => static fn(Runtime $runtime, int $size): mixed => $runtime->together(
@@ -46,24 +26,9 @@ $pooled = static fn(\Closure $connect): \Closure => $clients(20, static function
     static $pdo;
     return $query($pdo ??= $connect([\PDO::ATTR_POOL_ENABLED => true]));
 });
-$all = [...Job::COROUTINE_RUNTIMES, 'php'];
+$all = Job::WITH_PLAIN_PHP;
 
 return [
-    'TCP echo, 64 bytes' => new Job($exchanges(64, 100), [50_000], items: 1),
-    'TCP echo, 1 MB' => new Job($exchanges(1 << 20, 4), [200], items: 1),
-    'TCP connection' => new Job(static function (Runtime $runtime, int $size): void {
-        $server = stream_socket_server('tcp://127.0.0.1:0');
-        $address = 'tcp://' . stream_socket_get_name($server, false);
-        $repeat = static function (\Closure $step) use ($size): void {
-            for ($i = 0; $i < $size; $i++) {
-                $step();
-            }
-        };
-        ($runtime->join)([
-            ($runtime->start)($repeat, static fn(): int => fwrite(stream_socket_accept($server), 'x')),
-            ($runtime->start)($repeat, static fn(): string => fread(stream_socket_client($address), 1)),
-        ]);
-    }, [5_000], items: 1),
     'cached file' => new Job(
         $clients(10, static fn(): \Closure => static fn(): bool => strlen(file_get_contents(__FILE__)) > 0),
         [20_000],
@@ -81,15 +46,24 @@ return [
     'PDO PostgreSQL' => new Job(
         $clients(10, static fn(): \Closure => $query($postgres())),
         [5_000],
-        ['true_async', 'php'],
+        $all,
         1,
         'pdo_pgsql',
     ),
     'PDO PostgreSQL, pooled' => new Job($pooled($postgres), [5_000], ['true_async'], 1, 'pdo_pgsql'),
-    'shell_exec' => new Job(
-        $clients(10, static fn(): \Closure => static fn(): bool => shell_exec('echo') === "\n"),
-        [300],
+    'curl_exec' => new Job($clients(50, static function (): \Closure {
+        $handle = curl_init('http://127.0.0.1:' . getenv('TEST_WEB_PORT'));
+        curl_setopt_array($handle, [CURLOPT_RETURNTRANSFER => true, CURLOPT_PROXY => '']);
+        return static fn(): bool => str_starts_with(curl_exec($handle), 'Hello');
+    }), [10_000], $all, 1, 'curl'),
+    'name look-up' => new Job(
+        $clients(10, static fn(): \Closure => static fn(): bool => gethostbyname('localhost') === '127.0.0.1'),
+        [10_000],
         $all,
         items: 1,
     ),
+    'proc_open' => new Job($clients(10, static fn(): \Closure => static function (): bool {
+        $process = proc_open(['echo'], [1 => ['pipe', 'w']], $pipes);
+        return stream_get_contents($pipes[1]) === "\n" && proc_close($process) === 0;
+    }), [300], $all, items: 1),
 ];
