@@ -13,13 +13,14 @@ $tls = static function (): mixed {
     openssl_pkey_export($key, $private);
     file_put_contents($file = tempnam(sys_get_temp_dir(), 'bench'), $public . $private);
     register_shutdown_function(unlink(...), $file);
-    return stream_context_create(['ssl' => ['local_cert' => $file, 'cafile' => $file, 'peer_name' => 'localhost']]);
+    return stream_context_create([
+        'ssl' => ['local_cert' => $file, 'local_pk' => $file, 'cafile' => $file, 'peer_name' => 'localhost'],
+    ]);
 };
 
 $exchanges = static fn(int $bytes, int $connections, string $scheme = 'tcp'): \Closure
     => static function (Runtime $runtime, int $size) use ($bytes, $connections, $scheme, $tls): void {
         $context = $scheme === 'tls' ? $tls() : stream_context_create();
-        stream_context_set_option($context, 'socket', 'backlog', $connections);
         $server = stream_socket_server("$scheme://127.0.0.1:0", context: $context);
         [$address, $turns] = ["$scheme://" . stream_socket_get_name($server, false), intdiv($size, $connections)];
         $talk = static function (mixed $socket, bool $begins) use ($bytes, $turns): void {

@@ -85,7 +85,7 @@ impl Native for Channel {
 
     fn trace(&self, collector: &mut Collector) {
         collector.visit(&*self.core.contents());
-        for &id in &self.core.values.line.queue.tags() {
+        for id in if Future::may_be_anchored() { self.core.values.line.queue.tags() } else { Vec::new() } {
             Object::peek_id(id, |future| {
                 _ = Handle::<Future>::downcast(future).inspect(|future| future.trace_anchor(collector))
             });

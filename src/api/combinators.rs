@@ -35,6 +35,7 @@ impl Native for Input {
 
 impl Input {
     /// A null is skipped.
+    #[inline(always)]
     fn add<'a>(&self, key: ArrayKey, member: &'a Value) -> Result<Option<Target<'a>>> {
         if member.is_null() {
             return Ok(None);
@@ -45,7 +46,9 @@ impl Input {
                 member.type_name()
             ))
         };
-        let object = member.as_object().filter(|object| object.is_a(AWAITABLE.get())).ok_or_else(refuse)?;
+        let is_awaitable =
+            |object: &&Object| Handle::<Coroutine>::downcast(object).is_some() || object.is_a(AWAITABLE.get());
+        let object = member.as_object().filter(is_awaitable).ok_or_else(refuse)?;
         let target = Target::of(object)?;
         self.keys.with(|keys| keys.push(key));
         self.members.with(|members| members.push(object.clone()));
@@ -91,10 +94,12 @@ impl Input {
         self.members.with(|members| members.len()) as u32
     }
 
+    #[inline(always)]
     fn at(list: &Slot<Array>, position: u32) -> Option<Value> {
         list.with(|list| list.get(&ArrayKey::Index(position.into())).cloned())
     }
 
+    #[inline(always)]
     fn key(&self, position: u32) -> ArrayKey {
         Self::at(&self.keys, position)
             .as_ref()
@@ -126,6 +131,8 @@ impl Gathering {
         let token = call.token(first + 1, &AWAITABLE)?;
         let (input, mut reader) = (Handle::new(Input::default()), None);
         if let Some(members) = call.value(first).as_array() {
+            input.keys.set(Array::with_capacity(members.len()));
+            input.members.set(Array::with_capacity(members.len()));
             members.iter().try_for_each(|(key, member)| input.add(key, member).map(drop))?;
             input
                 .members
@@ -181,23 +188,27 @@ impl Gathering {
         collected
     }
 
+    #[inline(always)]
     fn is_decided(&self) -> Result<bool> {
         let has_ended = self.input.end.get().transpose()?.is_some();
         let is_exhausted = has_ended && self.results.len() + self.failures.len() == self.input.len() as usize;
         Ok(is_exhausted || self.results.len() >= self.goal.successes)
     }
 
+    #[inline(always)]
     fn with_member<R>(&self, position: u32, work: impl FnOnce(Target) -> R) -> Result<R> {
         let member = Input::at(&self.input.members, position).and_then(Value::into_object).expect("a known position");
         Target::of(&member).map(work)
     }
 
+    #[inline(always)]
     fn has_recorded(&self, position: u32) -> bool {
         let position = ArrayKey::Index(position.into());
         self.results.get(&position).is_some() || self.failures.get(&position).is_some()
     }
 
     /// Takes the member's outcome, if it has one and we still want it.
+    #[inline(always)]
     fn record(&mut self, position: u32) -> Result<()> {
         if self.results.len() >= self.goal.successes || self.has_recorded(position) {
             return Ok(());

@@ -24,6 +24,7 @@ pub fn register() {
     ClassBuilder::new("Async\\Context").methods(methods).native::<Context>();
 }
 
+#[inline(always)]
 fn key(call: &Call) -> Result<ArrayKey> {
     Context::key(call.value(0)).ok_or_else(|| call.wrong_type(0, "string|object"))
 }

@@ -7,10 +7,12 @@ use crate::{
     functions, native_class,
     runtime::{self, Awaitable, Body, Completion, Enlistment, Scope, Target, errors, shutdown},
     zend::{
-        Array, Call, Callable, Class, ClassBuilder, Collector, Handle, Location, Native, Object, Result, Slot, Trace,
-        Value, exception,
+        Array, Call, Callable, Class, ClassBuilder, Collector, Handle, Location, Native, Object, PhpThread, Result,
+        Slot, Trace, Value, exception,
     },
 };
+
+static HAS_ANCHORED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum StepKind {
@@ -147,6 +149,11 @@ impl Future {
             drop(place);
             on_end(subject.as_ref(), this.as_object().id(), unclaimed);
         }
+    }
+
+    /// False as long as no future has had an anchor, which spares the collector a walk of each line.
+    pub fn may_be_anchored() -> bool {
+        HAS_ANCHORED.get()
     }
 
     /// For an origin that is an object: the anchor is in effect its reference.
@@ -326,7 +333,10 @@ fn derive(call: &Call, kind: StepKind) -> Result<Handle<Future>> {
         Future::schedule(source, derived.clone());
     } else {
         source.derived.with(|all| all.push(derived.clone()));
-        source.anchor.set(source.origin.with(|origin| origin.is_some()).then(|| source.clone()));
+        if source.origin.with(|origin| origin.is_some()) {
+            source.anchor.set(Some(source.clone()));
+            HAS_ANCHORED.set(true);
+        }
     }
     Ok(derived)
 }

@@ -9,6 +9,7 @@ mod functions;
 mod future;
 mod interfaces;
 mod iterate;
+mod loans;
 mod pool;
 mod scope;
 mod signal;

@@ -3,9 +3,7 @@ use std::{
     time::Duration,
 };
 
-use rustc_hash::FxHashMap;
-
-use super::interfaces;
+use super::{interfaces, loans::Loans};
 use crate::{
     functions, native_class,
     reactor::Instant,
@@ -46,8 +44,7 @@ struct Settings {
 pub struct Pool {
     settings: OnceCell<Settings>,
     stock: sync::Stock<Value, Queue>,
-    /// By identity hash. Equal scalars stand here once for each loan.
-    lent: RefCell<FxHashMap<u64, Vec<Value>>>,
+    lent: RefCell<Loans>,
     is_closed: Cell<bool>,
     breaker: Cell<Breaker>,
     strategy: Slot<Option<Object>>,
@@ -60,8 +57,7 @@ impl Native for Pool {
     native_class!();
 
     fn trace(&self, collector: &mut Collector) {
-        collector.visit(&*self.stock.idle()).visit(&self.strategy);
-        self.lent.borrow().values().for_each(|loans| _ = collector.visit(loans));
+        collector.visit(&*self.stock.idle()).visit(&self.strategy).visit(&self.lent);
         if let Some(settings) = self.settings.get() {
             collector.visit(&settings.factory).visit(&settings.destructor).visit(&settings.healthcheck);
             collector.visit(&settings.before_acquire).visit(&settings.before_release);
@@ -95,9 +91,17 @@ impl Pool {
     }
 
     /// The resource, if the hook has nothing against it. Otherwise it is destroyed.
+    #[inline(always)]
     fn screen(&self, name: &str, hook: Option<&Callable>, resource: Value) -> Result<Option<Value>> {
-        let verdict = hook.map_or(Ok(Value::NULL), |hook| hook.call(std::slice::from_ref(&resource)));
-        let complaint = match verdict {
+        match hook {
+            Some(hook) => self.screen_with(name, hook, resource),
+            None => Ok(Some(resource)),
+        }
+    }
+
+    #[inline(never)]
+    fn screen_with(&self, name: &str, hook: &Callable, resource: Value) -> Result<Option<Value>> {
+        let complaint = match hook.call(std::slice::from_ref(&resource)) {
             Ok(verdict) if verdict.is_null() || verdict.is_truthy() => return Ok(Some(resource)),
             Ok(_) => Ok(()),
             Err(error) => warn_of(name, error),
@@ -109,6 +113,7 @@ impl Pool {
     }
 
     /// Ends the use of a permit. A pool that has closed meanwhile keeps nothing.
+    #[inline(always)]
     fn give_back(&self, resource: Option<Value>) -> Result<()> {
         let (kept, unwanted) = if self.is_closed.get() { (None, resource) } else { (resource, None) };
         self.stock.give_back(kept);
@@ -127,9 +132,10 @@ impl Pool {
     }
 
     /// Asks the strategy whether an open breaker may try again.
+    #[inline(always)]
     fn is_available(&self) -> Result<bool> {
         if let Some(strategy) =
-            self.strategy.get().filter(|_| self.breaker.get() == Breaker::Inactive && !self.is_closed.get())
+            (self.breaker.get() == Breaker::Inactive && !self.is_closed.get()).then(|| self.strategy.get()).flatten()
             && strategy.call_method("shouldrecover", &[])?.is_truthy()
             && self.breaker.get() == Breaker::Inactive
         {
@@ -170,6 +176,7 @@ impl Pool {
     }
 
     /// Turns a permit into a resource. `None` if the pool closed meanwhile.
+    #[inline(always)]
     fn lend(this: &Handle<Self>) -> Result<Option<Value>> {
         let obtain = || {
             while let Some(idle) = this.stock.take_idle() {
@@ -186,27 +193,14 @@ impl Pool {
         if this.is_closed.get() {
             return this.give_back(Some(resource)).map(|()| None);
         }
-        this.lent.borrow_mut().entry(resource.identity_hash()).or_default().push(resource.clone());
+        this.lent.borrow_mut().add(resource.clone());
         Ok(Some(resource))
-    }
-
-    fn end_loan(&self, resource: &Value) -> Option<Value> {
-        let mut lent = self.lent.borrow_mut();
-        // An array's hash changes with a reference inside it.
-        let has_it =
-            |hash: &u64| lent.get(hash).is_some_and(|loans| loans.iter().rev().any(|loan| loan.is_identical(resource)));
-        let hash = [resource.identity_hash()].into_iter().chain(lent.keys().copied()).find(has_it)?;
-        let loans = lent.get_mut(&hash)?;
-        let loan = loans.swap_remove(loans.iter().rposition(|loan| loan.is_identical(resource))?);
-        if loans.is_empty() {
-            lent.remove(&hash);
-        }
-        Some(loan)
     }
 
     fn release(this: &Handle<Self>, resource: &Value) -> Result<()> {
         let foreign = || errors::new(&errors::POOL, "Cannot release a resource that is not on loan from this pool");
-        let resource = this.end_loan(resource).ok_or_else(foreign)?;
+        let loan = this.lent.borrow_mut().remove(resource);
+        let resource = loan.ok_or_else(foreign)?;
         if this.is_closed.get() {
             return this.give_back(Some(resource));
         }
@@ -218,6 +212,7 @@ impl Pool {
         Self::report(this, (is_rejected && this.strategy.is_some()).then(failure))
     }
 
+    #[inline(always)]
     fn report(this: &Handle<Self>, failure: Option<Object>) -> Result<()> {
         let Some(strategy) = this.strategy.get() else { return Ok(()) };
         match failure {

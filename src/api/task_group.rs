@@ -33,7 +33,8 @@ struct Task {
 #[derive(Default)]
 struct Ledger {
     tasks: BTreeMap<u64, Task>,
-    /// From rank to number: of all that have ended, and of those that succeeded.
+    /// From rank to number: of all that have ended, and of those that succeeded. A group is only ever asked for
+    /// the first of each, and keeps no more.
     ended: BTreeMap<u64, u64>,
     succeeded: BTreeMap<u64, u64>,
     queued: VecDeque<u64>,
@@ -106,11 +107,10 @@ impl<const FORGETS: bool> Native for Group<FORGETS> {
     /// Its tasks hold it, so they have all ended. Errors that nobody read now go the way of any other.
     fn destruct(this: &Handle<Self>) -> Result<()> {
         Self::close(this);
-        for task in this.tasks().into_iter().filter(|task| task.rank.is_some() && !task.coroutine.completion.is_read())
-        {
-            if task.coroutine.completion.peek().is_err() {
-                Scope::route_error(this.scope().ok().cloned(), &task.coroutine, task.coroutine.clone());
-            }
+        let has_failed = |task: &&Task| task.rank.is_some() && !task.coroutine.completion.has_succeeded();
+        let failed: Vec<_> = this.ledger.borrow().tasks.values().filter(has_failed).cloned().collect();
+        for task in failed.into_iter().filter(|task| !task.coroutine.completion.is_read()) {
+            Scope::route_error(this.scope().ok().cloned(), &task.coroutine, task.coroutine.clone());
         }
         Ok(())
     }
@@ -161,10 +161,6 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
     fn is_idle(&self) -> bool {
         self.ledger.borrow().running == 0
-    }
-
-    fn tasks(&self) -> Vec<Task> {
-        self.ledger.borrow().tasks.values().cloned().collect()
     }
 
     fn wait_for_change(this: &Handle<Self>) -> Result<()> {
@@ -223,10 +219,14 @@ impl<const FORGETS: bool> Group<FORGETS> {
         let ledger = &mut *guard;
         let rank = ledger.next_rank;
         ledger.next_rank += 1;
-        ledger.ended.insert(rank, number);
+        if FORGETS || ledger.ended.is_empty() {
+            ledger.ended.insert(rank, number);
+        }
         if let Some(task) = ledger.tasks.get_mut(&number) {
             task.rank = Some(rank);
-            ledger.succeeded.extend(task.coroutine.completion.has_succeeded().then_some((rank, number)));
+            if task.coroutine.completion.has_succeeded() && (FORGETS || ledger.succeeded.is_empty()) {
+                ledger.succeeded.insert(rank, number);
+            }
         }
         match ledger.queued.pop_front() {
             Some(next) => ledger.tasks[&next].coroutine.start(),
@@ -251,7 +251,8 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
     /// Answers what can be answered now.
     fn review(this: &Handle<Self>) {
-        for question in [Question::Next, Question::Any, Question::All, Question::AllSuccesses] {
+        let questions = [Question::Next, Question::Any, Question::All, Question::AllSuccesses];
+        for &question in if this.is_idle() { &questions } else { &questions[..2] } {
             let futures = &this.asked[question as usize];
             while let Some(future) = futures.with(VecDeque::pop_front) {
                 // A future that has been given up must not swallow a result.
@@ -325,7 +326,9 @@ impl<const FORGETS: bool> Group<FORGETS> {
                 .get()
                 .then(|| (Err(errors::misuse(format!("The {} has no task left", Self::NAME))), Vec::new())),
             _ => {
-                let (results, failures) = (self.outcomes(true), self.outcomes(false));
+                let results = self.outcomes(true);
+                let has_failures = results.len() < self.ledger.borrow().tasks.len();
+                let failures = if has_failures { self.outcomes(false) } else { Array::default() };
                 let mut forgotten = Vec::new();
                 if FORGETS {
                     self.keys.set(Array::default());

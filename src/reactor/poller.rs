@@ -41,20 +41,26 @@ impl Poller {
     ///
     /// We do not see every `close`, so our notes on a number may be about an earlier descriptor. They are trusted
     /// only if the caller has `watched_before` and has kept it open since.
+    #[inline(always)]
     pub fn watch(&mut self, fd: RawFd, direction: Direction, watched_before: bool) -> io::Result<()> {
         let wanted = match direction {
             Direction::Read => Interest::READABLE | Interest::PRIORITY,
             Direction::Write => Interest::WRITABLE,
         };
+        let current = self.descriptors.get(fd as usize).and_then(|descriptor| descriptor.interest);
+        if watched_before && current.is_some_and(|current| current | wanted == current) {
+            return Ok(());
+        }
+        self.register(fd, wanted)
+    }
+
+    fn register(&mut self, fd: RawFd, wanted: Interest) -> io::Result<()> {
         let index = usize::try_from(fd).map_err(|_| io::Error::from_raw_os_error(libc::EBADF))?;
         if self.descriptors.len() <= index {
             self.descriptors.resize(index + 1, Descriptor::default());
         }
         let descriptor = &mut self.descriptors[index];
         let interest = descriptor.interest.map_or(wanted, |current| current | wanted);
-        if watched_before && descriptor.interest == Some(interest) {
-            return Ok(());
-        }
         let (poll, _) = match &mut self.epoll {
             Some(epoll) => epoll,
             none => none.insert((Poll::new()?, Events::with_capacity(EVENTS_PER_POLL))),

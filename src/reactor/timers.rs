@@ -1,6 +1,9 @@
 use super::Instant;
 
 const ARITY: usize = 4;
+const LANES: usize = 4;
+/// No key: it lies beyond every table.
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -15,59 +18,127 @@ impl Entry {
     }
 }
 
-/// Deadlines in a heap that can drop any entry at once: most timers are withdrawn, not fired.
+/// Where a key's entry is.
+#[derive(Clone, Copy)]
+enum Spot {
+    Heap(u32),
+    Lane { lane: u8, previous: u32, next: u32, sequence: u32, deadline: Instant },
+}
+
+/// The keys at the ends of a list that is in order of deadline.
+#[derive(Clone, Copy)]
+struct Lane {
+    first: u32,
+    last: u32,
+    /// No deadline in it is later.
+    latest: Instant,
+}
+
+const EMPTY: Lane = Lane { first: NONE, last: NONE, latest: Instant::ZERO };
+
+/// Deadlines, any of which can be dropped at once: most timers are withdrawn, not fired.
 /// Keys are small integers that the caller chooses; equal deadlines fire in order of arrival.
-#[derive(Default)]
+///
+/// Timers of one duration arrive in order, and a program uses few durations. So a deadline joins the end of a list
+/// if it can, and goes into the heap only otherwise.
 pub struct Timers {
+    lanes: [Lane; LANES],
     heap: Vec<Entry>,
-    positions: Vec<u32>,
+    spots: Vec<Spot>,
     sequence: u32,
+    count: usize,
 }
 
 impl Timers {
     pub const fn new() -> Self {
-        Self { heap: Vec::new(), positions: Vec::new(), sequence: 0 }
+        Self { lanes: [EMPTY; LANES], heap: Vec::new(), spots: Vec::new(), sequence: 0, count: 0 }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     pub fn insert(&mut self, key: u32, deadline: Instant) {
-        if self.positions.len() <= key as usize {
-            self.positions.resize(key as usize + 1, 0);
+        if self.spots.len() <= key as usize {
+            self.spots.resize(key as usize + 1, Spot::Heap(0));
         }
-        self.sequence = self.sequence.wrapping_add(1);
-        let entry = Entry { deadline, sequence: self.sequence, key };
-        self.heap.push(entry);
-        self.rise(self.heap.len() - 1, entry);
+        let sequence = self.sequence.wrapping_add(1);
+        (self.sequence, self.count) = (sequence, self.count + 1);
+        let Some(lane) = self.lanes.iter().position(|lane| lane.latest <= deadline) else {
+            let entry = Entry { deadline, sequence, key };
+            self.heap.push(entry);
+            return self.rise(self.heap.len() - 1, entry);
+        };
+        let previous = self.lanes[lane].last;
+        self.spots[key as usize] = Spot::Lane { lane: lane as u8, previous, next: NONE, sequence, deadline };
+        *self.link_after(lane, previous) = key;
+        (self.lanes[lane].last, self.lanes[lane].latest) = (key, deadline);
     }
 
-    /// `key` must be in the heap.
+    /// `key` must be armed.
     pub fn remove(&mut self, key: u32) {
-        let position = self.positions[key as usize] as usize;
-        debug_assert_eq!(self.heap[position].key, key);
-        if let Some(last) = self.heap.pop().filter(|last| last.key != key) {
-            let leaf = self.sink_hole(position);
-            self.rise(leaf, last);
+        self.count -= 1;
+        match self.spots[key as usize] {
+            Spot::Lane { lane, previous: NONE, next: NONE, .. } => self.lanes[usize::from(lane)] = EMPTY,
+            Spot::Lane { lane, previous, next, .. } => {
+                *self.link_after(lane.into(), previous) = next;
+                match self.spots.get_mut(next as usize) {
+                    Some(Spot::Lane { previous: link, .. }) => *link = previous,
+                    _ => self.lanes[usize::from(lane)].last = previous,
+                }
+            }
+            Spot::Heap(position) => {
+                if let Some(last) = self.heap.pop().filter(|last| last.key != key) {
+                    let leaf = self.sink_hole(position as usize);
+                    self.rise(leaf, last);
+                }
+            }
         }
     }
 
-    /// `key` must be in the heap.
+    #[inline(always)]
+    fn link_after(&mut self, lane: usize, key: u32) -> &mut u32 {
+        match self.spots.get_mut(key as usize) {
+            Some(Spot::Lane { next, .. }) => next,
+            _ => &mut self.lanes[lane].first,
+        }
+    }
+
+    #[inline(always)]
+    fn entry(&self, key: u32) -> Entry {
+        match self.spots[key as usize] {
+            Spot::Heap(position) => self.heap[position as usize],
+            Spot::Lane { sequence, deadline, .. } => Entry { deadline, sequence, key },
+        }
+    }
+
+    /// `key` must be armed.
     pub fn deadline(&self, key: u32) -> Instant {
-        self.heap[self.positions[key as usize] as usize].deadline
+        self.entry(key).deadline
     }
 
+    #[inline(always)]
     pub fn earliest(&self) -> Option<(u32, Instant)> {
-        self.heap.first().map(|entry| (entry.key, entry.deadline))
+        let mut earliest = self.heap.first().copied();
+        for entry in self.lanes.iter().filter(|lane| lane.first != NONE).map(|lane| self.entry(lane.first)) {
+            if earliest.is_none_or(|earliest| entry.precedes(&earliest)) {
+                earliest = Some(entry);
+            }
+        }
+        earliest.map(|entry| (entry.key, entry.deadline))
     }
 
-    /// No key in the heap may be `keys` or above.
+    /// No armed key may be `keys` or above.
     pub fn shrink(&mut self, keys: usize) {
-        self.positions.truncate(keys);
-        self.positions.shrink_to_fit();
+        self.spots.truncate(keys);
+        self.spots.shrink_to_fit();
         self.heap.shrink_to_fit();
     }
 
     fn place(&mut self, position: usize, entry: Entry) {
         self.heap[position] = entry;
-        self.positions[entry.key as usize] = position as u32;
+        self.spots[entry.key as usize] = Spot::Heap(position as u32);
     }
 
     fn rise(&mut self, mut position: usize, entry: Entry) {
@@ -106,20 +177,21 @@ mod tests {
 
     proptest! {
         #[test]
-        fn survivors_fire_by_deadline_then_arrival(plan in prop::collection::vec((0..20u64, any::<bool>()), 0..200)) {
-            let mut timers = Timers::new();
-            let plan: Vec<_> = (0u32..).zip(plan).collect();
-            for &(key, (ms, _)) in &plan {
-                timers.insert(key, Instant::ZERO + Duration::from_millis(ms));
+        fn timers_come_up_by_deadline_then_arrival(plan in prop::collection::vec((0..40u32, 0..20u64), 0..400)) {
+            let (mut timers, mut armed) = (Timers::new(), Vec::<(u32, Instant)>::new());
+            // An armed key is withdrawn, and any other is armed. At the end they all fire.
+            let mut plan = plan.into_iter();
+            while let Some((key, ms)) = plan.next().or_else(|| Some((timers.earliest()?.0, 0))) {
+                if let Some(index) = armed.iter().position(|&(own, _)| own == key) {
+                    prop_assert_eq!(timers.deadline(key), armed.remove(index).1);
+                    timers.remove(key);
+                } else {
+                    armed.push((key, Instant::ZERO + Duration::from_millis(ms)));
+                    timers.insert(key, armed[armed.len() - 1].1);
+                }
+                prop_assert_eq!(timers.earliest(), armed.iter().copied().min_by_key(|&(_, deadline)| deadline));
+                prop_assert_eq!(timers.is_empty(), armed.is_empty());
             }
-            let (mut kept, withdrawn): (Vec<_>, Vec<_>) = plan.into_iter().partition(|(_, (_, keep))| *keep);
-            withdrawn.iter().for_each(|&(key, _)| timers.remove(key));
-            kept.sort_by_key(|&(key, (ms, _))| (ms, key));
-            for (key, _) in kept {
-                prop_assert_eq!(timers.earliest().map(|(key, _)| key), Some(key));
-                timers.remove(key);
-            }
-            prop_assert_eq!(timers.earliest(), None);
         }
     }
 }

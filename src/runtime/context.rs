@@ -37,15 +37,18 @@ impl Context {
     }
 
     /// `None` unless the value is a string or an object.
+    #[inline(always)]
     pub fn key(value: &Value) -> Option<ArrayKey> {
         let by_id = value.as_object().map(|object| ArrayKey::Index(object.id().into()));
         by_id.or_else(|| value.as_text().cloned().map(ArrayKey::Name))
     }
 
+    #[inline(always)]
     pub fn find_local(&self, key: &ArrayKey) -> Option<Value> {
         self.values.with(|values| values.get(key).cloned())
     }
 
+    #[inline(always)]
     pub fn find(&self, key: &ArrayKey) -> Option<Value> {
         self.find_local(key).or_else(|| {
             std::iter::successors(self.parent.get(), |context| context.parent.get())

@@ -30,8 +30,9 @@ pub fn misuse(message: impl Into<Value>) -> Object {
     new(&ASYNC, message)
 }
 
+/// The arguments in its trace would often include what it cancels, and so make a cycle.
 pub fn cancellation(message: &str) -> Object {
-    new(&ASYNC_CANCELLATION, message)
+    exception::without_arguments(|| new(&ASYNC_CANCELLATION, message))
 }
 
 pub fn is_cancellation(exception: &Object) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, os::fd::RawFd};
 
-use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, poller, sched, scheduler, stall, switch};
+use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, sched, scheduler, stall, switch};
 use crate::{
     reactor::{Direction, Instant},
     sched::{Label, QueueId, Source, TaskId, TicketId, WaitId},
@@ -105,9 +105,12 @@ impl Queue {
 
     #[inline(always)]
     pub fn wake_all(&self) {
-        if let Some(queue) = self.0.get() {
-            sched(|sched| sched.fire_all(queue));
+        #[inline(never)]
+        fn wake_all(queue: QueueId) {
+            let mut sched = scheduler();
+            while sched.fire_first(queue).is_some() {}
         }
+        self.0.get().into_iter().for_each(wake_all);
     }
 
     /// What a [`Wait`] with only this source would do, for less. `on_abort` runs if it was woken and still fails.
@@ -217,7 +220,8 @@ impl Wait {
     /// The descriptor must have been seen not ready. See `Poller::watch` for `watched_before`.
     #[inline(always)]
     pub fn on_descriptor(&self, fd: RawFd, direction: Direction, watched_before: bool, tag: u32) -> Result<()> {
-        poller(|poller| poller.watch(fd, direction, watched_before)).map_err(|error| errors::poller_failed(&error))?;
+        let watched = scheduler().driver.watch(fd, direction, watched_before);
+        watched.map_err(|error| errors::poller_failed(&error))?;
         self.arm(Source::Descriptor(fd, direction), Awaited::Descriptor(fd, direction), tag);
         Ok(())
     }

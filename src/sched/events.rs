@@ -52,7 +52,7 @@ impl<D: Driver> Scheduler<D> {
     /// Counts one turn of a busy task. Returns whether a timer or descriptor queued a task.
     #[inline(always)]
     pub fn tick(&mut self) -> bool {
-        if self.descriptor_sources == 0 && self.timers.earliest().is_none() {
+        if self.descriptor_sources == 0 && self.timers.is_empty() {
             return false;
         }
         if self.pace.turns_left > 0 {

@@ -227,7 +227,7 @@ impl<D> Scheduler<D> {
     /// Whether blocking the thread in `task` could hold anything up, its own cancellation included.
     #[inline(always)]
     pub fn has_company(&self, task: TaskId) -> bool {
-        self.live_tasks > 1 || self.outside_sources > 0 || self.timers.earliest().is_some() || self.is_cancel_due(task)
+        self.live_tasks > 1 || self.outside_sources > 0 || !self.timers.is_empty() || self.is_cancel_due(task)
     }
 
     /// Every task, oldest first.

@@ -131,6 +131,7 @@ impl<D> Scheduler<D> {
         TicketId(ticket)
     }
 
+    #[inline(always)]
     fn descriptor_queue(&mut self, fd: RawFd, direction: Direction) -> QueueId {
         if self.descriptors.len() <= fd as usize {
             self.descriptors.resize(fd as usize + 1, [None; 2]);

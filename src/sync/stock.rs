@@ -45,8 +45,11 @@ impl<T, L: Line> Stock<T, L> {
     }
 
     /// Gives back a permit, with its resource if that is still good.
+    #[inline(always)]
     pub fn give_back(&self, resource: Option<T>) {
-        self.idle.borrow_mut().extend(resource);
+        if let Some(resource) = resource {
+            self.idle.borrow_mut().push_back(resource);
+        }
         self.permits.release();
     }
 }

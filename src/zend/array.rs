@@ -14,12 +14,16 @@ pub enum ArrayKey {
 
 impl ArrayKey {
     /// An integer or a string, as PHP takes them: "1" becomes 1.
+    #[inline(always)]
     pub fn from_value(value: &Value) -> Option<Self> {
-        let Some(text) = value.as_text() else { return value.as_int().map(Self::Index) };
+        value.as_int().map(Self::Index).or_else(|| value.as_text().map(Self::from_text))
+    }
+
+    fn from_text(text: &Text) -> Self {
         let number = str::from_utf8(text.as_bytes())
             .ok()
             .and_then(|digits| digits.parse::<i64>().ok().filter(|n| n.to_string() == digits));
-        Some(number.map_or_else(|| Self::Name(text.clone()), Self::Index))
+        number.map_or_else(|| Self::Name(text.clone()), Self::Index)
     }
 }
 
@@ -83,6 +87,7 @@ impl Array {
         self.len() == 0
     }
 
+    #[inline(always)]
     fn writable(&mut self) -> *mut sys::HashTable {
         if !self.is_counted() || self.table().gc.refcount > 1 {
             // SAFETY: rule 2; the engine never returns null.
@@ -91,14 +96,37 @@ impl Array {
         self.as_ptr()
     }
 
+    #[inline(always)]
+    fn is_packed(&self) -> bool {
+        // SAFETY: both fields of the union are these flags.
+        unsafe { self.table().u.flags & sys::HASH_FLAG_PACKED != 0 }
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, value: impl Into<Value>) {
-        let value = ManuallyDrop::new(value.into());
-        // SAFETY: the array is ours alone, and takes over the value's count.
-        unsafe { sys::zend_hash_next_index_insert(self.writable(), value.as_ptr()) };
+        let (value, table) = (value.into(), self.writable());
+        // SAFETY: the array is ours alone, and takes over the value's count. The first arm is the engine's own way to
+        // fill a list.
+        unsafe {
+            let used = (*table).nNumUsed;
+            if self.is_packed() && used < (*table).nTableSize && (*table).nNextFreeElement == used.into() {
+                value.move_to((*table).__bindgen_anon_1.arPacked.add(used as usize));
+                ((*table).nNumUsed, (*table).nNextFreeElement) = (used + 1, i64::from(used) + 1);
+                (*table).nNumOfElements += 1;
+            } else {
+                sys::zend_hash_next_index_insert(table, ManuallyDrop::new(value).as_ptr());
+            }
+        }
     }
 
     /// Names are taken as they are: "1" does not become 1.
+    #[inline]
     pub fn insert(&mut self, key: &ArrayKey, value: impl Into<Value>) {
+        let next = self.table().nNextFreeElement;
+        if self.is_packed() && matches!(*key, ArrayKey::Index(index) if index == next && index > 0 && index < i64::MAX)
+        {
+            return self.push(value);
+        }
         let value = ManuallyDrop::new(value.into());
         // SAFETY: as in `push`.
         unsafe {
@@ -125,24 +153,32 @@ impl Array {
         Some(old)
     }
 
+    #[inline(always)]
     pub fn get(&self, key: &ArrayKey) -> Option<&Value> {
         // SAFETY: rule 2; the element stays put while `self` is borrowed.
         unsafe {
             let found = match key {
+                ArrayKey::Index(index) if self.is_packed() || self.is_empty() => {
+                    let index = u32::try_from(*index)
+                        .ok()
+                        .filter(|&index| index < self.table().nNumUsed && !self.is_empty())?;
+                    self.table().__bindgen_anon_1.arPacked.add(index as usize)
+                }
                 ArrayKey::Index(index) => sys::zend_hash_index_find(self.as_ptr(), *index as u64),
                 ArrayKey::Name(name) => sys::zend_hash_find(self.as_ptr(), name.as_ptr()),
             };
-            (!found.is_null()).then(|| Value::view(found).dereferenced())
+            (!found.is_null() && !Value::view(found).is_undef()).then(|| Value::view(found).dereferenced())
         }
     }
 
     /// The first element at or after `position`, with the position that follows it.
+    #[inline(always)]
     pub fn entry_from(&self, position: u32) -> Option<(ArrayKey, &Value, u32)> {
         let table = self.table();
         (position..table.nNumUsed).find_map(|position| {
             // SAFETY: the position is in use, and the flag says which layout the elements have.
             let (value, name, index) = unsafe {
-                if table.u.flags & sys::HASH_FLAG_PACKED != 0 {
+                if self.is_packed() {
                     (
                         Value::view(table.__bindgen_anon_1.arPacked.add(position as usize)),
                         ptr::null_mut(),
@@ -161,9 +197,14 @@ impl Array {
         })
     }
 
+    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (ArrayKey, &Value)> {
-        std::iter::successors(self.entry_from(0), |&(_, _, next)| self.entry_from(next))
-            .map(|(key, value, _)| (key, value))
+        let mut position = 0;
+        std::iter::from_fn(move || {
+            let (key, value, next) = self.entry_from(position)?;
+            position = next;
+            Some((key, value))
+        })
     }
 }
 

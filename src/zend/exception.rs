@@ -6,9 +6,38 @@ use super::{Class, Object, Result, Value, sys};
 
 /// An exception of an internal class, placed at the current line.
 pub fn new(class: Class, message: impl Into<Value>) -> Object {
-    let exception = class.instantiate().unwrap_or_else(|failure| failure);
-    exception.set_property(base_of(&exception), "message", message);
-    exception
+    // SAFETY: the object is a new exception, and this slot takes any value.
+    let fill = |new: &Object| unsafe { replace_slot(slot(new.as_ptr(), Field::Message), message.into()) };
+    class.instantiate().inspect(fill).unwrap_or_else(|failure| failure)
+}
+
+/// The properties that `Exception` and `Error` declare alike, by their place in the object.
+#[derive(Clone, Copy)]
+pub(super) enum Field {
+    Message = 0,
+    Text = 1,
+    File = 3,
+    Line = 4,
+    Trace = 5,
+    Previous = 6,
+}
+
+/// # Safety
+/// `exception` must be a live `Throwable`.
+#[inline(always)]
+pub(super) unsafe fn slot(exception: *mut sys::zend_object, field: Field) -> *mut Value {
+    // SAFETY: a subclass keeps the places of the properties that it inherits.
+    unsafe { (&raw mut (*exception).properties_table).cast::<Value>().add(field as usize) }
+}
+
+/// # Safety
+/// `slot` must be a live zval that may hold such a value. Its last four bytes are left alone.
+pub(super) unsafe fn replace_slot(slot: *mut Value, value: Value) {
+    // SAFETY: the old value is released only after it has left.
+    unsafe {
+        let _old = slot.read();
+        value.move_to(slot.cast());
+    }
 }
 
 /// The class that owns the exception's private properties.
@@ -32,7 +61,9 @@ pub fn message_of(exception: &Object) -> String {
 }
 
 pub fn previous_of(exception: &Object) -> Option<Object> {
-    exception.property(base_of(exception), "previous").into_object()
+    // SAFETY: anything else that can be thrown is an exit marker, which has no properties.
+    let read = || unsafe { &*slot(exception.as_ptr(), Field::Previous) }.dereferenced().as_object().cloned();
+    (!is_exit(exception)).then(read)?.filter(|previous| previous.is_a(Class::throwable()))
 }
 
 pub fn cut_chain(exception: &Object) {
@@ -58,7 +89,7 @@ pub fn join(exception: Object, chain: Object) -> Object {
 
 /// The exception and those before it. The bound is for chains that reflection has made circular.
 pub fn links(exception: &Object) -> impl Iterator<Item = Object> {
-    std::iter::successors(Some(exception.clone()), |link| (!is_exit(link)).then(|| previous_of(link))?).take(1000)
+    std::iter::successors(Some(exception.clone()), previous_of).take(1000)
 }
 
 /// Makes the exception pending. The current frame must be an internal one.

@@ -10,9 +10,10 @@ use std::{
 };
 
 use super::{
-    Class, ClassBuilder, ClassSlot, Frame, Object, PhpThread, Value,
+    Array, Class, ClassBuilder, ClassSlot, Frame, PhpThread, Text, Value,
     class::find_pointer,
-    contain, exception,
+    contain,
+    exception::{self, Field},
     patch::{self, Original},
     signature::Handler,
     sys,
@@ -118,24 +119,23 @@ unsafe extern "C" fn implemented(interface: *mut sys::zend_class_entry, class: *
     }
 }
 
-/// Takes its place and trace from a real `Error`, whose create handler could not write to our properties.
+/// Does what `Error`'s create handler does, which could not write to our properties.
 unsafe extern "C" fn create(class: *mut sys::zend_class_entry) -> *mut sys::zend_object {
-    // SAFETY: both objects start with `Error`'s layout, so its offsets fit both.
-    unsafe {
-        let error = Class::error().as_ptr();
+    // SAFETY: rule 1; the object starts with `Error`'s layout, and each value has its property's type.
+    contain(|| unsafe {
         let object = sys::zend_objects_new(class);
         (*object).handlers = HANDLERS.get();
         sys::object_properties_init(object, class);
-        let donor = Object::from_raw((*error).__bindgen_anon_2.create_object.unwrap_unchecked()(error));
-        for name in ["file", "line", "trace"] {
-            if let Some(info) = find_pointer::<sys::zend_property_info>(&raw const (*error).properties_info, name) {
-                let place =
-                    |object: *mut sys::zend_object| object.byte_add(info.as_ref().offset as usize).cast::<sys::zval>();
-                ptr::swap(place(object), place(donor.as_ptr()));
-            }
+        let options = if eg!(exception_ignore_args) { sys::DEBUG_BACKTRACE_IGNORE_ARGS } else { 0 };
+        let trace = Frame::current().map_or_else(|| Array::default().into(), |top| top.backtrace(options.into(), 0));
+        let file =
+            Text::share(sys::zend_get_executed_filename_ex()).map_or_else(|| "[no active file]".into(), Value::from);
+        let line = sys::zend_get_executed_lineno().into();
+        for (field, value) in [(Field::Trace, trace), (Field::File, file), (Field::Line, line)] {
+            exception::replace_slot(exception::slot(object, field), value);
         }
         object
-    }
+    })
 }
 
 /// Runs `access` as the root class where the engine poses as `Error` to reach a protected property.
@@ -157,12 +157,14 @@ unsafe fn as_root<R>(name: *mut sys::zend_string, access: impl FnOnce() -> R) ->
 unsafe fn private_slot(object: *mut sys::zend_object, name: *mut sys::zend_string) -> Option<*mut sys::zval> {
     // SAFETY: rule 1; the engine passes a live name, and the object starts with `Error`'s layout.
     unsafe {
-        let error = Class::error().as_ptr();
-        let name = ["trace", "previous", "string"]
-            .into_iter()
-            .find(|own| ptr::eq(eg!(fake_scope), error) && own.as_bytes() == bytes_of(name))?;
-        let info = find_pointer::<sys::zend_property_info>(&raw const (*error).properties_info, name)?;
-        Some(object.byte_add(info.as_ref().offset as usize).cast()).filter(|&slot| !Value::view(slot).is_undef())
+        let field = match bytes_of(name) {
+            _ if !ptr::eq(eg!(fake_scope), Class::error().as_ptr()) => return None,
+            b"trace" => Field::Trace,
+            b"previous" => Field::Previous,
+            b"string" => Field::Text,
+            _ => return None,
+        };
+        Some(exception::slot(object, field).cast()).filter(|&slot| !Value::view(slot).is_undef())
     }
 }
 
@@ -196,8 +198,7 @@ unsafe extern "C" fn write(
         };
         match private_slot(object, name).filter(|_| fits) {
             Some(slot) => {
-                let _old = slot.cast::<Value>().read();
-                new.clone().move_to(slot);
+                exception::replace_slot(slot.cast(), new.clone());
                 slot
             }
             None => as_root(name, || sys::zend_std_write_property(object, name, value, cache)),

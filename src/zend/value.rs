@@ -134,7 +134,11 @@ impl Value {
     }
 
     /// PHP's `===`.
+    #[inline(always)]
     pub fn is_identical(&self, other: &Self) -> bool {
+        if let Some(object) = self.as_object() {
+            return other.as_object() == Some(object);
+        }
         // SAFETY: the engine only reads the values.
         unsafe { sys::zend_is_identical(self.as_ptr(), other.as_ptr()) }
     }

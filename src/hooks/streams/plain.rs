@@ -2,8 +2,10 @@
 
 use std::{
     ffi::{c_char, c_int, c_void},
+    fs,
     io::Seek,
     os::unix::fs::FileExt,
+    sync::LazyLock,
     time::Duration,
 };
 
@@ -25,6 +27,11 @@ use crate::{
 
 /// A cold file is fetched in steps of at least this size.
 const READ_AHEAD: usize = 256 * 1024;
+
+/// With `RWF_NOWAIT`, Linux 5.9 and 5.10 may return 0 before the end.
+static TELLS_END_OF_FILE: LazyLock<bool> = LazyLock::new(|| {
+    fs::read_to_string("/proc/sys/kernel/osrelease").is_ok_and(|it| !it.starts_with("5.9.") && !it.starts_with("5.10."))
+});
 
 static READ: Original<ReadOp> = Original::new();
 static WRITE: Original<WriteOp> = Original::new();
@@ -76,7 +83,7 @@ fn read_pipe(stream: Stream, fd: c_int, forward: impl Fn() -> isize) -> isize {
     let may_wait = runtime::would_block_others() || (transfer.timeout.is_some() && runtime::can_switch());
     let outcome = transfer.admit_reader().and_then(|()| {
         let is_ready = || if readiness(fd, libc::POLLIN) == 0 { fail_as(libc::EAGAIN) as isize } else { 0 };
-        if may_wait && can_block(fd, libc::O_WRONLY) { transfer.read(|| false, is_ready).map(drop) } else { Ok(()) }
+        if may_wait && can_block(fd, libc::O_WRONLY) { transfer.read(false, is_ready).map(drop) } else { Ok(()) }
     });
     match outcome {
         Ok(()) => forward(),
@@ -101,14 +108,15 @@ unsafe fn read_file(stream: Stream, fd: c_int, destination: Destination, forward
         // SAFETY: the vector is the caller's buffer; -1 reads at the current position.
         match (unsafe { libc::preadv2(fd, &vector, 1, -1, libc::RWF_NOWAIT) }, errno()) {
             (count @ 1.., _) => return count,
+            (0, _) if vector.iov_len > 0 && *TELLS_END_OF_FILE => return (stream.mark_eof(), 0).1,
             (-1, libc::EAGAIN) => {}
-            // The file system cannot tell, the error is PHP's to report, or it is the end, which Linux 5.10 may get wrong.
+            // The file system cannot tell, or the error is PHP's to report.
             _ => return forward(),
         }
     }
     // The worker only brings the bytes into the page cache, so a cancellation leaves the position as it was.
     let (transfer, size) = (Transfer::new(stream, fd, None), READ_AHEAD.max(destination.get().1));
-    let fetch = move |mut file: std::fs::File| {
+    let fetch = move |mut file: fs::File| {
         file.stream_position().and_then(|position| file.read_at(&mut vec![0; size], position))
     };
     let outcome = transfer

@@ -81,14 +81,12 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
         }
         socket.set_timed_out(false);
         if socket.is_encrypted() {
-            return transfer
-                .read(|| false, || socket.attempt_encrypted(&transfer, forward))
-                .map(|count| count as isize);
+            return transfer.read(false, || socket.attempt_encrypted(&transfer, forward)).map(|count| count as isize);
         }
         if transfer.timeout == Some(Duration::ZERO) {
             return Ok(forward());
         }
-        let is_drained = || sharing.is_watched.get() && runtime::poller(|poller| poller.is_drained(transfer.fd));
+        let is_drained = sharing.is_watched.get() && runtime::poller(|poller| poller.is_drained(transfer.fd));
         // SAFETY: as above.
         let count = transfer.read(is_drained, || unsafe {
             libc::recv(transfer.fd, target().0.cast(), target().1, libc::MSG_DONTWAIT)
@@ -183,7 +181,7 @@ pub unsafe fn receive_from(socket: Socket, request: &mut sys::php_stream_xport_p
             size = size_of::<libc::sockaddr_storage>() as libc::socklen_t;
             libc::recvfrom(transfer.fd, request.inputs.buf.cast(), request.inputs.buflen, flags, sender, &mut size)
         };
-        let outcome = transfer.admit_reader().and_then(|()| transfer.read(|| false, attempt));
+        let outcome = transfer.admit_reader().and_then(|()| transfer.read(false, attempt));
         request.outputs.returncode = outcome
             .map_or_else(|failure| socket.conclude(&transfer, failure).map_or(-1, fail_as), |count| count as c_int);
         if request.outputs.returncode >= 0 {

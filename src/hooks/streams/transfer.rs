@@ -102,9 +102,14 @@ impl Transfer {
     }
 
     /// An always-ready stream must not starve the other coroutines.
-    #[inline]
+    #[inline(always)]
     pub fn give_way(&self) -> Outcome<()> {
-        if runtime::is_turn_over() { self.wait(|wait| wait.pass_turn().map(|()| 0)) } else { Ok(()) }
+        if runtime::is_turn_over() { self.pass_turn() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn pass_turn(&self) -> Outcome<()> {
+        self.wait(|wait| wait.pass_turn().map(|()| 0))
     }
 
     /// Repeats `attempt`, which returns as a system call does, until it no longer fails with `EAGAIN`.
@@ -177,10 +182,15 @@ impl Transfer {
         outcome
     }
 
-    /// `is_empty` is asked last, because giving way may use up the event that says otherwise.
+    /// A stream that `is_empty` gives way by waiting.
     #[inline]
-    pub fn read(&self, is_empty: impl FnOnce() -> bool, attempt: impl FnMut() -> isize) -> Outcome<usize> {
-        self.as_reader(|| self.give_way().and_then(|()| self.retry(Direction::Read, is_empty(), attempt)))
+    pub fn read(&self, is_empty: bool, attempt: impl FnMut() -> isize) -> Outcome<usize> {
+        self.as_reader(|| {
+            if !is_empty {
+                self.give_way()?;
+            }
+            self.retry(Direction::Read, is_empty, attempt)
+        })
     }
 
     #[inline]

@@ -1,0 +1,52 @@
+//! The resources that a pool has lent, known again by `===`.
+
+use rustc_hash::FxHashMap;
+
+use crate::zend::{Collector, Trace, Value};
+
+/// Looking through so many costs less than a hash.
+const FEW: usize = 16;
+
+/// Equal scalars stand here once for each loan.
+#[derive(Default)]
+pub struct Loans {
+    few: Vec<Value>,
+    by_hash: FxHashMap<u64, Vec<Value>>,
+}
+
+impl Trace for Loans {
+    fn trace(&self, collector: &mut Collector) {
+        self.by_hash.values().chain([&self.few]).for_each(|loans| _ = collector.visit(loans));
+    }
+}
+
+impl Loans {
+    #[inline(always)]
+    pub fn add(&mut self, resource: Value) {
+        if self.few.len() < FEW { &mut self.few } else { self.by_hash.entry(resource.identity_hash()).or_default() }
+            .push(resource);
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, resource: &Value) -> Option<Value> {
+        take(&mut self.few, resource).or_else(|| self.remove_by_hash(resource))
+    }
+
+    fn remove_by_hash(&mut self, resource: &Value) -> Option<Value> {
+        let own = resource.identity_hash();
+        let found = self.by_hash.get_mut(&own).and_then(|loans| Some((own, take(loans, resource)?)));
+        // An array's hash changes with a reference inside it.
+        let (hash, loan) = found
+            .or_else(|| self.by_hash.iter_mut().find_map(|(&hash, loans)| Some((hash, take(loans, resource)?))))?;
+        if self.by_hash[&hash].is_empty() {
+            self.by_hash.remove(&hash);
+        }
+        Some(loan)
+    }
+}
+
+#[inline(always)]
+fn take(loans: &mut Vec<Value>, resource: &Value) -> Option<Value> {
+    let index = loans.iter().rposition(|loan| loan.is_identical(resource))?;
+    Some(loans.swap_remove(index))
+}
