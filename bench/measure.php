@@ -1,7 +1,7 @@
 <?php
 
-// Usage: php measure.php RUNTIME JOB SIZE. Prints, as JSON, this process's CPU nanoseconds for one item, and the
-// job's own figures.
+// Usage: php measure.php RUNTIME JOB SIZE. Prints, as JSON, this process's CPU nanoseconds for one item, its
+// peak memory in bytes, and the job's own figures.
 
 declare(strict_types=1);
 
@@ -26,5 +26,6 @@ $runtime->run(static function () use ($runtime, $job, $size): void {
         }
     }
     $own = isset($result['items']) ? array_diff_key($result, ['items' => 0]) : [];
-    echo json_encode(['' => (cpu_nanoseconds() - $start) / $done, ...$own]);
+    $each = (cpu_nanoseconds() - $start) / $done;
+    echo json_encode(['ns' => $each, 'peak' => getrusage()['ru_maxrss'] * 1024, 'own' => $own]);
 });

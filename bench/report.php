@@ -20,7 +20,7 @@ function measure(?string $extension, string $runtime, string $job, int $size): a
         fprintf(STDERR, "%s failed at \"%s\" with status %d: %s\n", $runtime, $job, $status, implode("\n", $lines));
         return [];
     }
-    return $figures;
+    return ['' => $figures['ns'], ...$figures['own']];
 }
 
 /** @param list<float> $values */

@@ -37,6 +37,7 @@ function handle(string $target, string $body): array
     return match ($target) {
         '/', '/slow' => ['200 OK', 'Hello from process ' . getmypid() . "\n"],
         '/echo' => ['200 OK', $body],
+        '/memory' => ['200 OK', memory_get_usage() . "\n"],
         default => ['404 Not Found', ''],
     };
 }

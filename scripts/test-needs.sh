@@ -88,8 +88,9 @@ exec_unprivileged() {
 run_postgres() {
     local programs
     programs=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
-    (exec_unprivileged "$programs/initdb" --pgdata data --username postgres --auth trust --no-sync --no-locale) &&
-        exec_unprivileged "$programs/postgres" -D data -h 127.0.0.1 -p "$1" -k '' -F -N 200
+    [ -d data ] ||
+        (exec_unprivileged "$programs/initdb" --pgdata data --username postgres --auth trust --no-sync --no-locale)
+    exec_unprivileged "$programs/postgres" -D data -h 127.0.0.1 -p "$1" -k '' -F -N 200
 }
 
 run_mariadb() {

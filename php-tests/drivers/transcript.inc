@@ -12,7 +12,7 @@ function transcribe($driver)
         attempt('  its error', fn() => $driver->error($handle));
     };
     $handle = $driver->connect();
-    foreach (['quick', 'slow_wait30ms', str_repeat('long', 50)] as $text) {
+    foreach (['quick', 'slow_wait30ms', 'peer_drips', str_repeat('long', 50)] as $text) {
         $try('echo', $handle, fn() => $driver->echo($handle, $text));
     }
     $try('misuse', $handle, fn() => $driver->misuse($handle));

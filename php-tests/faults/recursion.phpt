@@ -46,8 +46,18 @@ function overflow($start)
 });
 echo $inFiber > 500 && $inCoroutine >= $inFiber ? 'fits' : "$inCoroutine levels, but $inFiber in a Fiber", "\n";
 var_dump($inCoroutine < 1.5 * $inFiber, $endedWell);
+
+foreach ([1100, 1101] as $crowd) {
+    [$inCrowd, $endedWell] = overflow(function ($task) use ($crowd) {
+        array_map(fn() => spawn(fn() => suspend() ?? suspend()), range(1, $crowd));
+        await(spawn($task));
+    });
+    echo $inCrowd > 0.9 * $inFiber && $inCrowd < 1.1 * $inFiber && $endedWell ? 'in a crowd too' : "$inCrowd levels", "\n";
+}
 ?>
 --EXPECT--
 fits
 bool(true)
 bool(true)
+in a crowd too
+in a crowd too

@@ -10,6 +10,8 @@ foreach (['' => 1, 'exit(0);' => 60000, 'throw new Error("boom");' => 60000] as 
     show('-r', exec("$php -r " . escapeshellarg($code), result_code: $status), $status);
     show('stdin', exec('printf %s ' . escapeshellarg("<?php $code") . " | $php", result_code: $status), $status);
 }
+$code = 'register_shutdown_function(fn() => print "shut down"); Async\spawn(fn() => eval("function f() {} function f() {}"));';
+show('-r, fatal', exec("$php -r " . escapeshellarg($code), result_code: $status), $status);
 ?>
 --EXPECT--
 -r: "ended" 0
@@ -18,3 +20,4 @@ stdin: "ended" 0
 stdin: "ended" 0
 -r: "ended" 255
 stdin: "ended" 255
+-r, fatal: "shut down" 255

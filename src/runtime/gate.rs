@@ -55,6 +55,7 @@ pub fn would_block_others() -> bool {
     RT.current.get().is_some_and(|task| sched(|sched| sched.has_company(task)) || super::stall::is_watching())
         && can_switch()
         && !request::is_wrecked()
+        && !engine::has_marked_arrays()
 }
 
 /// Whether the built-in call that is running has already been cancelled or refused. It then fails each further

@@ -29,6 +29,13 @@ pub fn forbids_switching() -> bool {
     }
 }
 
+/// An older `serialize()` marks the arrays that it is inside, and a second call would write them as null.
+#[inline(always)]
+pub fn has_marked_arrays() -> bool {
+    // SAFETY: rule 1.
+    cfg!(not(php85)) && unsafe { global!(basic_globals.serialize.level) } != 0
+}
+
 pub fn is_in_fiber() -> bool {
     // SAFETY: rule 1.
     unsafe { !eg!(active_fiber).is_null() }

@@ -4,8 +4,9 @@ const FAULTS = ['reset', 'stalled', 'halfclosed'];
 
 /**
  * Passes bytes both ways. Words in a reply steer it, so a test needs only to make a server say them:
- * "wait200ms" holds the reply back, "peer_halfway" sends only a part of it, and "peer_reset" or another of FAULTS
- * replaces it with that fault. "peer_deaf" in a request makes it stop reading, and hang up later.
+ * "wait200ms" holds the reply back, "peer_drips" sends it byte by byte, "peer_halfway" sends only a part of it, and
+ * "peer_reset" or another of FAULTS replaces it with that fault.
+ * "peer_deaf" in a request makes it stop reading, and hang up later.
  */
 function relay($client, $port, $firstDelay = 0)
 {
@@ -31,6 +32,10 @@ function relay($client, $port, $firstDelay = 0)
             }
             if ($source === $server && preg_match('/peer_(' . implode('|', FAULTS) . ')/', $bytes, $match)) {
                 return misbehave($client, $match[1]);
+            }
+            for ($drips = $source === $server && str_contains($bytes, 'peer_drips'); $drips && strlen($bytes) > 1; usleep(200)) {
+                @fwrite($client, $bytes[0]);
+                $bytes = substr($bytes, 1);
             }
             if ($bytes === '' || !@fwrite($source === $server ? $client : $server, $bytes)) {
                 return;

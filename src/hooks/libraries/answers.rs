@@ -6,7 +6,7 @@ use std::{
     ffi::{c_int, c_void},
 };
 
-use super::{Entry, LIBRARIES, Role, connection, connection::Connection, guard, table};
+use super::{Entry, Role, connection, connection::Connection, guard, table};
 use crate::{
     runtime::{self, Coroutine, WeakCoroutine},
     zend::{Array, ArrayKey, Class, Frame, Handle, Object, Result, Slot, Text, Value, contain, patch::Original, sys},
@@ -169,7 +169,7 @@ unsafe extern "C" fn read_property(
     // SAFETY: the engine passes a live object and name, and an empty place for a result.
     contain(|| unsafe {
         let recall = || {
-            let (library, handle) = (LIBRARIES.iter().find(|library| library.name == "mysqli")?, Object::share(object));
+            let (library, handle) = (table::MYSQLI, Object::share(object));
             let connection = connection::find(library.link_of(&handle).filter(|link| link.object.is_some())?.key)?;
             connection.answers.recall(&format!("mysqli_{}", Text::share(name)?))
         };

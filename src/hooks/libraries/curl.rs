@@ -31,7 +31,7 @@ pub fn reset() {
 
 #[inline(always)]
 pub fn is_curl(entry: &Entry) -> bool {
-    std::ptr::eq(entry.library, &super::LIBRARIES[0])
+    std::ptr::eq(entry.library, super::table::CURL)
 }
 
 #[inline(always)]

@@ -46,9 +46,14 @@ unsafe extern "C" fn handler(frame: *mut sys::zend_execute_data, result: *mut sy
 
 /// The connection of the running call.
 pub fn link(entry: &Entry) -> Option<Link> {
+    link_through(entry, entry.handle().as_ref())
+}
+
+#[inline(always)]
+fn link_through(entry: &Entry, handle: Option<&Object>) -> Option<Link> {
     let library = entry.library;
-    match entry.handle() {
-        Some(handle) => library.link_of(&handle),
+    match handle {
+        Some(handle) => library.link_of(handle),
         None if !library.has_default_handle || entry.role == Role::Open => None,
         None if library.classes.is_empty() => Some(Link { key: &raw const *library as usize, object: None }),
         None => library.link_of(&Object::with_id(DEFAULT_HANDLE.get())?),
@@ -91,7 +96,8 @@ fn open_persistent(
 
 fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
     let forward = || call.forward(entry.original);
-    let Some(mut link) = link(entry).filter(|_| entry.role != Role::Unlocked) else {
+    let handle = entry.handle();
+    let Some(mut link) = link_through(entry, handle.as_ref()).filter(|_| entry.role != Role::Unlocked) else {
         let result = forward()?;
         result.as_object().filter(|_| entry.role == Role::Open).inspect(|opened| DEFAULT_HANDLE.set(opened.id()));
         return Ok(result);
@@ -102,7 +108,7 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
     if connection.is_in_call_of(&me) {
         return forward();
     }
-    let is_own_object = link.object.is_some() && (entry.handle().is_none() || link.object == entry.handle());
+    let is_own_object = link.object.is_some() && (handle.is_none() || link.object == handle);
     match entry.role {
         Role::Close if is_own_object => return close(&connection, link.key, &me, forward),
         Role::Answer | Role::InsertId if is_own_object => match connection.answers.recall(&entry.name) {

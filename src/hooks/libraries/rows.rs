@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, ffi::c_int};
 
-use super::{connection, statements::in_carrier, table::library_of};
+use super::{connection, statements::in_carrier, table::PDO};
 use crate::{
     runtime::{self, Awaited, Coroutine},
     zend::{
@@ -25,7 +25,7 @@ pub fn install() {
 }
 
 fn in_turn<R>(statement: &Value, fetch: impl FnOnce() -> R) -> Option<R> {
-    let library = library_of("pdostatement");
+    let library = PDO;
     let link =
         statement.as_object().filter(|_| runtime::live_coroutines() > 1).and_then(|object| library.link_of(object));
     let Some((connection, me)) = link

@@ -5,7 +5,12 @@ use std::{
     collections::BTreeMap,
 };
 
-use super::{Entry, Library, Role, connection, connection::Connection, guard, pooled, table::library_of};
+use super::{
+    Entry, Library, Role, connection,
+    connection::Connection,
+    guard, pooled,
+    table::{MYSQLI, PDO, PGSQL},
+};
 use crate::{
     runtime::{self, Coroutine},
     zend::{
@@ -23,6 +28,7 @@ type GetMethod = unsafe extern "C" fn(
 
 /// Classes whose objects talk to the server when they are freed.
 const CLASSES: [&str; 4] = ["pdostatement", "mysqli_stmt", "mysqli_result", "pgsql\\connection"];
+static OWNERS: [&Library; 4] = [PDO, MYSQLI, MYSQLI, PGSQL];
 
 static DESTRUCT: [Original<Destroy>; 4] = [const { Original::new() }; 4];
 static FREE: [Original<Destroy>; 4] = [const { Original::new() }; 4];
@@ -57,7 +63,7 @@ pub fn install_methods() {
 }
 
 fn connection_of(kind: usize, statement: &Object) -> Option<Shared<Connection>> {
-    connection::find(runtime::is_started().then(|| library_of(CLASSES[kind]).link_of(statement))??.key)
+    connection::find(runtime::is_started().then(|| OWNERS[kind].link_of(statement))??.key)
 }
 
 /// Runs `body` as if inside a call of the library, so that its waits are polite.
@@ -137,7 +143,7 @@ unsafe extern "C" fn get_method(
 fn wrap_driver_method(method: BuiltIn) {
     static ENTRIES: PhpThread<RefCell<BTreeMap<Vec<u8>, Option<&Entry>>>> =
         PhpThread::new(RefCell::new(BTreeMap::new()));
-    let make = || super::entry_for(method, library_of("pdo"));
+    let make = || super::entry_for(method, PDO);
     ENTRIES
         .borrow_mut()
         .entry(method.name().into())

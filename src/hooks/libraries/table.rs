@@ -216,11 +216,11 @@ pub static LIBRARIES: [Library; 10] = [
     Library { has_default_handle: true, ..plain("session", &["session"], &[]) },
 ];
 
-/// `class` is in lower case.
-#[inline]
-pub fn library_of(class: &str) -> &'static Library {
-    LIBRARIES.iter().find(|library| library.classes.contains(&class)).expect("a class from the table")
-}
+// The rows that have code of their own.
+pub static CURL: &Library = &LIBRARIES[0];
+pub static PDO: &Library = &LIBRARIES[1];
+pub static MYSQLI: &Library = &LIBRARIES[2];
+pub static PGSQL: &Library = &LIBRARIES[3];
 
 /// PDO does not know of every transaction that was begun with SQL.
 pub fn roll_back_pdo(pdo: &Object) -> Result<()> {

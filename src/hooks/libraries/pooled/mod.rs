@@ -106,7 +106,7 @@ fn driver_method(call: &Call) -> Result<Value> {
 }
 
 fn is_pdo(object: &Object) -> bool {
-    super::table::library_of("pdo").kind_of(object) == Some(0)
+    super::table::PDO.kind_of(object) == Some(0)
 }
 
 #[inline]
