@@ -8,12 +8,12 @@ require_once __DIR__ . '/helpers.inc';
 
 $channel = new Channel();
 $weak = WeakReference::create($channel);
-$channel->recvAsync()->map(fn($value) => $value)->ignore();
+$weakFuture = WeakReference::create($channel->recvAsync()->map(fn($value) => $value)->ignore());
 unset($channel);
 gc_collect_cycles();
 turns();
 gc_collect_cycles();
-show('channel', $weak->get());
+show('channel and future', $weak->get(), $weakFuture->get());
 ?>
 --EXPECT--
-channel: null
+channel and future: null null

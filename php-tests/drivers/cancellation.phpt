@@ -79,6 +79,10 @@ each_driver('no descriptor is left behind', function ($driver) {
     $round = function () use ($driver) {
         $handle = $driver->connect();
         cancel_while_waiting(fn() => $driver->echo($handle, 'peer_stalled'), 10);
+        if ($driver->extension === 'pdo_mysql') {
+            $handle = $driver->connect();
+            cancel_while_waiting(fn() => $driver->echo($handle, 'text_peer_halfway'), 10);
+        }
     };
     $count = function () {
         gc_collect_cycles();

@@ -148,6 +148,7 @@ impl Future {
         if let Some(Origin { place, subject, on_end }) = this.origin.take() {
             drop(place);
             on_end(subject.as_ref(), this.as_object().id(), unclaimed);
+            this.anchor.set(None);
         }
     }
 

@@ -12,9 +12,6 @@ use libc::pid_t;
 /// What `popen` does: runs `command` in a shell, with a pipe from its output or to its input. The child inherits
 /// ignored signals and the signal mask, which `std::process` would reset.
 pub fn spawn_shell(command: &CStr, reads: bool) -> io::Result<(pid_t, OwnedFd)> {
-    unsafe extern "C" {
-        static environ: *const *mut libc::c_char;
-    }
     let (reader, writer) = io::pipe()?;
     let (ours, theirs, target): (OwnedFd, OwnedFd, _) = match reads {
         true => (reader.into(), writer.into(), libc::STDOUT_FILENO),
@@ -27,12 +24,25 @@ pub fn spawn_shell(command: &CStr, reads: bool) -> io::Result<(pid_t, OwnedFd)> 
         let mut actions = mem::zeroed();
         libc::posix_spawn_file_actions_init(&mut actions);
         libc::posix_spawn_file_actions_adddup2(&mut actions, theirs.as_raw_fd(), target);
-        let error =
-            libc::posix_spawn(&mut pid, c"/bin/sh".as_ptr(), &actions, ptr::null(), arguments.as_ptr().cast(), environ);
+        let error = libc::posix_spawn(
+            &mut pid,
+            c"/bin/sh".as_ptr(),
+            &actions,
+            ptr::null(),
+            arguments.as_ptr().cast(),
+            environment(),
+        );
         libc::posix_spawn_file_actions_destroy(&mut actions);
         error
     };
     if error == 0 { Ok((pid, ours)) } else { Err(io::Error::from_raw_os_error(error)) }
+}
+
+/// The program may have its own copy of `environ`, which libc then uses. PHP loads us with `RTLD_DEEPBIND`, so that
+/// our own reference would find the unused original.
+fn environment() -> *const *mut libc::c_char {
+    // SAFETY: the program's handle is always there, and libc defines this symbol as such a pointer.
+    unsafe { *libc::dlsym(libc::dlopen(ptr::null(), libc::RTLD_LAZY), c"__environ".as_ptr()).cast() }
 }
 
 /// A descriptor that becomes readable when the process has ended.

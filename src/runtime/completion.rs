@@ -8,16 +8,14 @@ use crate::{
     zend::{Collector, Handle, Native, Object, PhpThread, Result, Slot, Trace, Value},
 };
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    #[default]
     Pending,
     Succeeded,
     Failed,
 }
 
 /// An outcome, its waiters, and whether anybody has taken note of a failure.
-#[derive(Default)]
 pub struct Completion {
     value: Slot<Value>,
     waiters: Queue,
@@ -27,6 +25,23 @@ pub struct Completion {
     taken: Cell<bool>,
     /// Its awaiter gave up on a token, so a late failure is only a warning.
     abandoned: Cell<bool>,
+}
+
+impl Default for Completion {
+    /// A constant, which is written in place and not copied there.
+    #[inline(always)]
+    fn default() -> Self {
+        const {
+            Self {
+                value: Slot::new(Value::NULL),
+                waiters: Queue::new(),
+                state: Cell::new(State::Pending),
+                read: Cell::new(false),
+                taken: Cell::new(false),
+                abandoned: Cell::new(false),
+            }
+        }
+    }
 }
 
 impl Completion {
@@ -60,6 +75,11 @@ impl Completion {
     pub fn read(&self) -> Result<Value> {
         self.taken.set(self.is_settled());
         self.peek().inspect_err(|_| self.mark_read())
+    }
+
+    #[cold]
+    fn read_failure(&self) -> Result<()> {
+        self.read().map(drop).inspect_err(Coroutine::note_awaited_failure)
     }
 
     pub fn is_taken(&self) -> bool {
@@ -208,7 +228,12 @@ impl<'a> Target<'a> {
         } else {
             checkpoint().or_else(|cancellation| self.unless_failed(cancellation))?;
         }
-        self.completion().read().inspect_err(Coroutine::note_awaited_failure)
+        let completion = self.completion();
+        if !completion.has_succeeded() {
+            completion.read_failure()?;
+        }
+        completion.taken.set(completion.is_settled());
+        Ok(completion.value.get())
     }
 
     fn wait_until_settled(self, token: Option<&Target>) -> Result<()> {

@@ -163,6 +163,11 @@ impl Entry {
         unsafe { frame.annotation(guard::HANDLER) }
     }
 
+    /// Whether it stands for a use of a connection that is no call, such as freeing a statement.
+    pub fn is_carrier(&self) -> bool {
+        self.name.is_empty()
+    }
+
     /// The running call's handle.
     pub fn handle(&self) -> Option<Object> {
         let frame = Frame::current()?;

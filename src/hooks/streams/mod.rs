@@ -17,7 +17,7 @@ use std::{
 pub use functions::install as install_functions;
 pub use sharing::{Woken, forget, reset, wait_inside_operation};
 
-use super::poll;
+use super::{libraries::Entry, poll};
 use crate::{
     runtime,
     zend::{
@@ -90,7 +90,12 @@ unsafe extern "C" fn write<const TABLE: usize>(
     contain(|| unsafe {
         let original = original(TABLE, |ops| ops.write);
         match Socket::from_raw(stream).filter(|_| runtime::is_started() && length > 0) {
-            Some(socket) => socket::write(socket, std::slice::from_raw_parts(buffer.cast(), length), original),
+            Some(socket) => match socket::write(socket, std::slice::from_raw_parts(buffer.cast(), length), original) {
+                // mysqlnd leaks a statement and its connection if it cannot say that the statement is closed, as after
+                // a cancellation. That message has no reply, and the next exchange finds the connection broken.
+                ..=0 if Entry::current().is_some_and(Entry::is_carrier) => length as isize,
+                written => written,
+            },
             None => original(stream, buffer, length),
         }
     })
