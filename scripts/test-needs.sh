@@ -7,7 +7,7 @@ install_test_packages() {
     if dpkg-query --search "$PHP" &>/dev/null; then
         local version
         version=$("$PHP_CONFIG" --version | cut -d. -f1,2)
-        packages+=("php$version-"{curl,fpm,ldap,memcached,mysql,pgsql,redis,sqlite3})
+        packages+=("php$version-"{curl,fpm,intl,ldap,mbstring,memcached,mysql,pgsql,redis,sqlite3})
         # The tests load these themselves: left enabled, they would change every other test.
         local tool
         for tool in excimer pcov xdebug; do

@@ -40,7 +40,7 @@ $handshakes = [
     'ldap' => fn($port) => ldap_bind(ldap_connect("ldaps://127.0.0.1:$port")),
 ];
 each_driver('in a TLS handshake', function ($driver) use ($handshakes) {
-    cancel_while_waiting(fn() => $handshakes[$driver->extension](port('halfclosed')), 20);
+    cancel_while_waiting(fn() => $handshakes[$driver->extension](port(slowed(1) > 1 ? 'stalled' : 'halfclosed')), 20);
 }, named(...array_keys($handshakes)));
 
 each_driver('waiting for a turn, which harms nobody', function ($driver) {
@@ -92,7 +92,7 @@ each_driver('no descriptor is left behind', function ($driver) {
     $before = $count();
     array_map($round, range(1, 4));
     // PostgreSQL's cancel request has a connection of its own for a moment.
-    for ($tries = 100; $count() > $before && $tries--;) {
+    for ($tries = slowed(100); $count() > $before && $tries--;) {
         delay(10);
     }
     check($count() <= $before, "$before descriptors", $count());

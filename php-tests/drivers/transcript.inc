@@ -12,7 +12,8 @@ function transcribe($driver)
         attempt('  its error', fn() => $driver->error($handle));
     };
     $handle = $driver->connect();
-    foreach (['quick', 'slow_wait30ms', 'peer_drips', str_repeat('long', 50)] as $text) {
+    // A raw socket would return any part of a dripping reply.
+    foreach (['quick', 'slow_wait30ms', ...$driver->extension === 'sockets' ? [] : ['peer_drips'], str_repeat('long', 50)] as $text) {
         $try('echo', $handle, fn() => $driver->echo($handle, $text));
     }
     $try('misuse', $handle, fn() => $driver->misuse($handle));

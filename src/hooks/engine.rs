@@ -40,8 +40,6 @@ impl Listener for Runtime {
     }
 }
 
-static SIGNAL_DISPATCH: Original<Handler> = Original::new();
-static MULTISORT: Original<Handler> = Original::new();
 static SET_SIGNAL: Original<Handler> = Original::new();
 
 pub fn install() {
@@ -50,13 +48,4 @@ pub fn install() {
         handler!(|call| call.forward(SET_SIGNAL.get()).inspect(|_| runtime::signals::reinstall())),
     );
     entry_points::install::<Runtime>();
-    SIGNAL_DISPATCH.replace_function(
-        "pcntl_signal_dispatch",
-        handler!(|call| runtime::without_switching("running a signal handler", || call.forward(SIGNAL_DISPATCH.get()))),
-    );
-    // It keeps its comparators in a private global, and they may call `__toString()`.
-    MULTISORT.replace_function(
-        "array_multisort",
-        handler!(|call| runtime::without_switching("in array_multisort()", || call.forward(MULTISORT.get()))),
-    );
 }

@@ -17,6 +17,7 @@ mod select;
 mod sleep;
 mod sockets;
 mod streams;
+mod unswitchable;
 
 use std::{
     ffi::{CStr, c_int},
@@ -29,6 +30,10 @@ use crate::{
     runtime,
     zend::{self, Frame, Object, entry_points, exception},
 };
+
+/// Besides the covered libraries, only these extensions may be suspended in the middle of their own I/O. Others keep
+/// state in globals, as libxml and SOAP do, or in handles that take no turns.
+const REENTRANT: [&str; 9] = ["true_async", "Core", "standard", "SPL", "hash", "openssl", "zlib", "bz2", "pcntl"];
 
 static PHP_THREAD: AtomicUsize = AtomicUsize::new(0);
 
@@ -47,12 +52,15 @@ pub fn install() {
     response::install();
     select::install();
     streams::install_functions();
+    unswitchable::install();
     libraries::install();
 }
 
 /// The rest, so that a process that never uses the API runs PHP's own I/O code untouched.
 pub fn install_on_first_use() {
     PHP_THREAD.store(this_thread(), Relaxed);
+    let covered = libraries::LIBRARIES.iter().flat_map(|library| library.extensions);
+    REENTRANT.iter().chain(covered).for_each(|name| zend::annotation::mark_reentrant(name));
     entry_points::watch_forced_close::<engine::Runtime>();
     streams::install_tables();
     libraries::install_on_first_use();

@@ -31,6 +31,8 @@ const PER_MAPPING: usize = u32::BITS as usize;
 const CROWD: usize = 1024;
 /// Mappings left to PHP and libc when each guard costs one.
 const SPARE_MAPPINGS: usize = 4096;
+/// Guards that may be taken from those.
+const RESERVE: usize = 256;
 
 #[derive(Debug)]
 pub enum StackError {
@@ -106,7 +108,8 @@ impl Mapping {
     /// Without its guard, which lies just below.
     fn slot(&self, index: u32) -> Range<usize> {
         let Layout { guard, alignment, .. } = self.layout;
-        let first = (self.range.start + guard).next_multiple_of(alignment) - guard;
+        // Not at the very start: valgrind reads past the top of a Fiber's stack, which may lie just below.
+        let first = (self.range.start + guard + 1).next_multiple_of(alignment) - guard;
         first + self.layout.offset(index as usize) + guard..first + self.layout.offset(index as usize + 1)
     }
 }
@@ -155,8 +158,8 @@ impl Stacks {
         Self { mappings: Slab::new(), with_room: BTreeSet::new(), map_limit: None, in_use: 0, guards: 0 }
     }
 
-    /// A stack of at least `size` bytes, or in a crowd of nearly so many.
-    pub fn allocate(&mut self, size: usize) -> Result<Stack, StackError> {
+    /// A stack of at least `size` bytes, or in a crowd of nearly so many. A vital one may draw on the reserve.
+    pub fn allocate(&mut self, size: usize, is_vital: bool) -> Result<Stack, StackError> {
         let layout = Layout::new(size, self.in_use >= CROWD);
         let key = match self.with_room.range((layout, 0)..=(layout, usize::MAX)).next() {
             Some(&(_, key)) => key,
@@ -166,7 +169,7 @@ impl Stacks {
         let index = self.mappings[key].used.trailing_ones();
         let slot = self.mappings[key].slot(index);
         if self.mappings[key].guarded & (1 << index) == 0 {
-            self.guard(slot.start - layout.guard..slot.start)?;
+            self.guard(slot.start - layout.guard..slot.start, if is_vital { RESERVE } else { 0 })?;
         }
         let mapping = &mut self.mappings[key];
         mapping.used |= 1 << index;
@@ -208,7 +211,7 @@ impl Stacks {
     }
 
     /// `range` is the unused start of a slot.
-    fn guard(&mut self, range: Range<usize>) -> Result<(), StackError> {
+    fn guard(&mut self, range: Range<usize>, reserve: usize) -> Result<(), StackError> {
         let (start, length) = (range.start as *mut _, range.len());
         // SAFETY: the range is ours, and unused.
         if self.map_limit.is_some() || unsafe { libc::madvise(start, length, MADV_GUARD_INSTALL) } != 0 {
@@ -218,7 +221,7 @@ impl Stacks {
                 // Each guard splits off two mappings, and each of our mappings may add one.
                 mappings.unwrap_or(65_530usize).saturating_sub(SPARE_MAPPINGS) * PER_MAPPING / (2 * PER_MAPPING + 1)
             });
-            if self.guards >= most {
+            if self.guards >= most + reserve {
                 return Err(StackError::MapCount(most));
             }
             // SAFETY: as above.
@@ -260,7 +263,7 @@ mod tests {
         for map_limit in [None, Some(1000)] {
             let mut stacks = Stacks { map_limit, ..Stacks::new() };
             for _ in 0..PER_MAPPING + 1 {
-                let native = stacks.allocate(SIZE).unwrap().native;
+                let native = stacks.allocate(SIZE, false).unwrap().native;
                 assert!(native.len() >= SIZE);
                 assert!(is_readable(native.start) && is_readable(native.end));
                 assert!(!is_readable(native.start - 1) && !is_readable(native.start - GUARD));
@@ -272,7 +275,7 @@ mod tests {
     fn a_crowd_shares_page_tables_and_keeps_its_guards() {
         let (mut stacks, span) = (Stacks { in_use: CROWD, ..Stacks::new() }, page() * page() / size_of::<usize>());
         for _ in 0..PER_MAPPING {
-            let [first, second] = [(); 2].map(|()| stacks.allocate(span).unwrap());
+            let [first, second] = [(); 2].map(|()| stacks.allocate(span, false).unwrap());
             assert!(first.native.len() >= span && second.native.len() >= span / 100 * 91);
             assert_eq!(first.native.end / span, (stacks.annex(&second).end + GUARD - 1) / span);
             assert!(stacks.annex(&first).end + GUARD <= second.native.start);
@@ -286,16 +289,16 @@ mod tests {
     #[test]
     fn the_map_count_limit_is_an_error_that_passes() {
         let mut stacks = Stacks { map_limit: Some(1), ..Stacks::new() };
-        let only = stacks.allocate(SIZE).unwrap();
-        assert!(stacks.allocate(SIZE).err().unwrap().to_string().contains("vm.max_map_count"));
+        let only = stacks.allocate(SIZE, false).unwrap();
+        assert!(stacks.allocate(SIZE, false).err().unwrap().to_string().contains("vm.max_map_count"));
         stacks.release(vec![only]);
-        assert!(stacks.allocate(SIZE).is_ok());
+        assert!(stacks.allocate(SIZE, false).is_ok());
     }
 
     #[test]
     fn released_stacks_are_unmapped_across_a_change_of_size() {
         let mut stacks = Stacks::new();
-        let all: Vec<_> = (0..100).map(|i| stacks.allocate(SIZE * (1 + i / 50)).unwrap()).collect();
+        let all: Vec<_> = (0..100).map(|i| stacks.allocate(SIZE * (1 + i / 50), false).unwrap()).collect();
         stacks.release(all);
         assert!(stacks.mappings.is_empty() && stacks.with_room.is_empty());
     }

@@ -1,16 +1,17 @@
 //! Worker threads for calls that cannot be polled. A job owns all that it touches, so it can be left behind.
+//!
+//! The locks are std's, which are only futexes. Those of parking_lot list their waiters in one table for the process,
+//! and in the child of a fork that points into threads that are gone.
 
 use std::{
     any::Any,
     collections::VecDeque,
     io, mem,
     os::fd::{AsRawFd, RawFd},
-    sync::Arc,
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError},
     thread,
     time::Duration,
 };
-
-use parking_lot::{Condvar, Mutex};
 
 use super::Doorbell;
 
@@ -40,7 +41,7 @@ impl Pending {
     }
 
     pub fn take<T: 'static>(&self) -> Option<T> {
-        self.0.1.lock().take()?.downcast().ok().map(|output| *output)
+        lock(&self.0.1).take()?.downcast().ok().map(|output| *output)
     }
 }
 
@@ -51,7 +52,7 @@ impl Threads {
         self.detach(move || {
             let output = (receiver.strong_count() > 0).then(job);
             if let Some((output, receiver)) = output.zip(receiver.upgrade()) {
-                *receiver.1.lock() = Some(Box::new(output) as Output);
+                *lock(&receiver.1) = Some(Box::new(output) as Output);
                 Doorbell::ring(receiver.0.as_raw_fd());
             }
         })?;
@@ -61,7 +62,7 @@ impl Threads {
     /// Runs a job whose result nobody wants.
     pub fn detach(&self, job: impl FnOnce() + Send + 'static) -> io::Result<()> {
         let (backlog, wake_up) = &*self.0;
-        let mut backlog = backlog.lock();
+        let mut backlog = lock(backlog);
         if backlog.jobs.len() >= backlog.idle && backlog.threads < MOST_THREADS {
             match self.start_thread() {
                 Ok(()) => backlog.threads += 1,
@@ -70,7 +71,9 @@ impl Threads {
             }
         }
         backlog.jobs.push_back(Box::new(job));
-        wake_up.notify_one();
+        let is_anyone_idle = backlog.idle > 0;
+        drop(backlog);
+        is_anyone_idle.then(|| wake_up.notify_one());
         Ok(())
     }
 
@@ -90,16 +93,24 @@ impl Threads {
     }
 }
 
-fn serve((backlog, wake_up): &(Mutex<Backlog>, Condvar)) {
-    let mut backlog = backlog.lock();
+/// No job runs under a lock, so a panic leaves nothing half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn serve((shared, wake_up): &(Mutex<Backlog>, Condvar)) {
+    let mut backlog = lock(shared);
     loop {
         while let Some(job) = backlog.jobs.pop_front() {
-            parking_lot::MutexGuard::unlocked(&mut backlog, job);
+            drop(backlog);
+            job();
+            backlog = lock(shared);
         }
         backlog.idle += 1;
-        let is_bored = wake_up.wait_for(&mut backlog, IDLE_TIME).timed_out();
+        let waited;
+        (backlog, waited) = wake_up.wait_timeout(backlog, IDLE_TIME).unwrap_or_else(PoisonError::into_inner);
         backlog.idle -= 1;
-        if is_bored && backlog.jobs.is_empty() {
+        if waited.timed_out() && backlog.jobs.is_empty() {
             backlog.threads -= 1;
             return;
         }

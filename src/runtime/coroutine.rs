@@ -115,6 +115,13 @@ impl Coroutine {
         unsafe { WeakHandle::from_address(sched(|sched| sched.owner(task))).upgrade() }
     }
 
+    /// For a task that has not started. It counts no reference, whose release could start the collector.
+    pub(super) fn is_helper(task: TaskId) -> bool {
+        let owner = WeakHandle::<Self>::from_address(sched(|sched| sched.owner(task)));
+        // SAFETY: rule 1.
+        unsafe { owner.peek() }.body.with(|body| matches!(body, Body::Helper(..)))
+    }
+
     pub fn current() -> Result<Handle<Self>> {
         current_task().map(Self::of)
     }

@@ -41,10 +41,7 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
 /// Ends a task that could get no stack. The caller has switching off.
 pub(super) fn fail_unstarted(task: TaskId, error: Object) {
     let coroutine = Coroutine::of(task);
-    let outcome = match sched(|sched| sched.is_cancel_due(task)) {
-        true if matches!(coroutine.body.take(), Body::Call(..)) => Err(coroutine.cancellation()),
-        _ => Err(error),
-    };
+    let outcome = Err(if sched(|sched| sched.is_cancel_due(task)) { coroutine.cancellation() } else { error });
     let outcome = begin_ending(task, &coroutine, outcome);
     coroutine.body.set(Body::Nothing);
     settle(&coroutine, after_destructors(outcome));

@@ -19,7 +19,7 @@ use crate::{
     sched::{Scheduler, State, TaskId},
     zend::{
         ClassBuilder, Handle, Native, Object, PhpThread, Result, Slot, Value, engine, entry_points, exception,
-        in_own_frame, output, survive,
+        in_own_frame, output, survive, survive_in_call,
     },
 };
 
@@ -115,7 +115,7 @@ fn in_shutdown_function(step: fn()) -> Result<()> {
         return Err(errors::misuse("This method is for the runtime's own use"));
     }
     // A fatal error that left this call would skip the script's own shutdown functions.
-    engine::without_frames(|| survive(step) || survive(drain));
+    engine::without_frames(|| survive_in_call(step) || survive_in_call(drain));
     Ok(())
 }
 

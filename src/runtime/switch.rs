@@ -223,6 +223,9 @@ fn attend(stop: Stop) -> std::result::Result<(), Object> {
         }
         Stop::Idle(Idle::Stalled) => deadlock::resolve(),
         Stop::Idle(Idle::Failed(error)) => exception::fatal(&format!("true_async cannot poll for events: {error}")),
+        Stop::NoStack(task, limit) if Coroutine::is_helper(task) => {
+            exception::fatal(&format!("true_async has no stack for a callback or a job of its own: {limit}"))
+        }
         Stop::NoStack(task, limit) => {
             lifecycle::fail_unstarted(task, errors::misuse(format!("Cannot start a coroutine: {limit}")));
         }

@@ -131,10 +131,15 @@ impl WorkerRef {
     #[inline(never)]
     fn create(pool: &mut Pool, outdated: Option<Self>) -> Result<Self, String> {
         pool.retire(outdated.into_iter().collect());
-        if !engine::has_memory_for((pool.workers.len() + 1) * STACK_CHARGE) {
+        // Nobody could catch a helper's failure, and signals, timeouts and cleanup depend on helpers.
+        let is_vital = RT.current.get().is_some_and(Coroutine::is_helper);
+        if !is_vital && !engine::has_memory_for((pool.workers.len() + 1) * STACK_CHARGE) {
             return Err(format!("{} stacks of {STACK_CHARGE} bytes each fill memory_limit", pool.workers.len()));
         }
-        let stack = pool.stacks.allocate(engine::fiber_stack_size().max(SMALLEST_STACK)).map_err(|e| e.to_string())?;
+        let stack = pool
+            .stacks
+            .allocate(engine::fiber_stack_size().max(SMALLEST_STACK), is_vital)
+            .map_err(|e| e.to_string())?;
         let (native, annex) = (stack.native.clone(), pool.stacks.annex(&stack));
         let worker = Self(NonNull::from(Box::leak(Box::new(Worker {
             fiber: UnsafeCell::new(None),

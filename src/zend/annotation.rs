@@ -7,6 +7,9 @@ use super::{Class, Frame, Handler, PhpThread, Result, class::find_pointer, door,
 
 static SLOT: PhpThread<Cell<Option<usize>>> = PhpThread::new(Cell::new(None));
 
+/// By module number.
+static REENTRANT: PhpThread<[Cell<bool>; 256]> = PhpThread::new([const { Cell::new(false) }; 256]);
+
 /// Call at module start-up. The engine has only a few such slots, and all may be taken.
 pub fn reserve_slot() {
     // SAFETY: rule 1.
@@ -153,7 +156,29 @@ impl Class {
     }
 }
 
+fn extension_number(name: &str) -> Option<usize> {
+    // SAFETY: rule 1; the registry holds modules.
+    unsafe {
+        let module =
+            find_pointer::<sys::zend_module_entry>(&raw const sys::module_registry, &name.to_ascii_lowercase())?;
+        Some(module.as_ref().module_number as usize)
+    }
+}
+
 pub fn is_extension_loaded(name: &str) -> bool {
-    // SAFETY: rule 1.
-    unsafe { find_pointer::<c_void>(&raw const sys::module_registry, &name.to_ascii_lowercase()).is_some() }
+    extension_number(name).is_some()
+}
+
+/// Does nothing if the extension is not loaded.
+pub fn mark_reentrant(name: &str) {
+    extension_number(name).and_then(|number| REENTRANT.get(number)).inspect(|mark| mark.set(true));
+}
+
+/// Whether the running function is PHP code, or belongs to no extension or to a marked one.
+#[inline(always)]
+pub fn is_in_reentrant_code() -> bool {
+    // SAFETY: rule 3; an internal function's module is null or loaded.
+    let module_of = |frame: Frame| unsafe { (*frame.data().func).internal_function.module.as_ref() };
+    let module = Frame::current().filter(|frame| frame.is_internal()).and_then(module_of);
+    module.is_none_or(|module| REENTRANT.get(module.module_number as usize).is_some_and(Cell::get))
 }

@@ -71,6 +71,18 @@ pub fn survive<F: FnOnce()>(body: F) -> bool {
     unsafe { sys::true_async_try(Some(run::<F>), (&raw mut body).cast()) }
 }
 
+/// For a handler that returns to the engine afterwards, and so needs the VM stack as it was. Pages that the failed
+/// code added go with the request.
+pub fn survive_in_call(body: impl FnOnce()) -> bool {
+    // SAFETY: rule 1; the running call keeps its own page alive.
+    unsafe {
+        let saved = (eg!(vm_stack), eg!(vm_stack_top), eg!(vm_stack_end));
+        let has_returned = survive(body);
+        (eg!(vm_stack), eg!(vm_stack_top), eg!(vm_stack_end)) = saved;
+        has_returned
+    }
+}
+
 /// The nameless function of our own frames, which backtraces skip.
 pub(super) static NAMELESS: PhpThread<sys::zend_function> = PhpThread::new({
     // SAFETY: all zeros is a valid function that has no name, scope or arguments.

@@ -4,6 +4,7 @@ use std::{
     cell::OnceCell,
     ffi::{CStr, c_int, c_void},
     ptr::NonNull,
+    sync::LazyLock,
 };
 
 use super::{Class, Object, PhpThread, Text, Value, patch::find_symbol, sys};
@@ -241,11 +242,17 @@ impl Pdo {
         }
     }
 
+    /// SQLite connections that share a cache also share a mutex, which they hold while they sleep or call PHP code.
+    pub fn shares_cache(self) -> bool {
+        // SAFETY: a connected handle keeps its data source.
+        let source = || unsafe { CStr::from_ptr(self.data().data_source) }.to_bytes();
+        self.library_handle(b"sqlite").is_some() && source().windows(12).any(|part| part == b"cache=shared")
+    }
+
     pub fn mysql(self) -> Option<Mysql> {
+        static HAS_MYSQLND: LazyLock<bool> = LazyLock::new(|| super::annotation::is_extension_loaded("mysqlnd"));
         // SAFETY: with mysqlnd loaded, that is what the driver is built on.
-        self.library_handle(b"mysql")
-            .filter(|_| super::annotation::is_extension_loaded("mysqlnd"))
-            .and_then(|handle| unsafe { Mysql::of_handle(handle) })
+        self.library_handle(b"mysql").filter(|_| *HAS_MYSQLND).and_then(|handle| unsafe { Mysql::of_handle(handle) })
     }
 
     pub fn postgres(self) -> Option<NonNull<c_void>> {

@@ -47,7 +47,7 @@ pub use array::{Array, ArrayKey};
 pub use call::Call;
 pub use callable::{Arguments, Callable};
 pub use class::{Backing, Class, ClassBuilder, ClassSlot, Enum};
-pub use door::{contain, enter, enter_unchecked, in_own_frame, survive};
+pub use door::{contain, enter, enter_unchecked, in_own_frame, survive, survive_in_call};
 pub use frame::{Frame, Location};
 pub use iterator::{Cursor, Sequence};
 pub use native::{Handle, Native, NativeClass, WeakHandle};

@@ -2,7 +2,7 @@
 
 use std::{
     cell::Cell,
-    ffi::{c_char, c_int, c_void},
+    ffi::{CStr, c_char, c_int, c_void},
     mem::ManuallyDrop,
     os::fd::RawFd,
     ptr::{self, NonNull},
@@ -151,6 +151,14 @@ impl Stream {
     pub fn is_argument(self) -> bool {
         Frame::current()
             .is_some_and(|frame| frame.arguments().iter().any(|value| Self::from_value(value) == Some(self)))
+    }
+
+    /// Whether the running call has opened it from one of its arguments. A wrapper's inner stream has another path.
+    pub fn is_named_by_argument(self) -> bool {
+        // SAFETY: a stream keeps its path, if it has one.
+        let path = self.with(|stream| unsafe { stream.orig_path.as_ref().map(|path| CStr::from_ptr(path).to_bytes()) });
+        let is_path = |value: &Value| value.as_text().is_some_and(|text| Some(text.as_bytes()) == path);
+        Frame::current().is_some_and(|frame| frame.arguments().iter().any(is_path))
     }
 
     /// Whether some library has been given a `FILE` for it.
@@ -407,4 +415,9 @@ pub fn socket_tables() -> Vec<*mut sys::php_stream_ops> {
         eg!(regular_list.nNextFreeElement) = next_resource;
     }
     tables
+}
+
+/// The table of streams whose wrapper is a PHP class.
+pub fn user_table() -> *mut sys::php_stream_ops {
+    (&raw const sys::php_stream_userspace_ops).cast_mut()
 }

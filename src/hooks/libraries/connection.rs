@@ -11,11 +11,11 @@ use std::{
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Library, Link, answers::Answers};
+use super::{Library, Link, answers::Answers, table};
 use crate::{
     reactor::Instant,
     runtime::{self, Awaited, Coroutine, Permits, Queue, Wait, WeakCoroutine, errors},
-    zend::{Array, Handle, Location, Object, PhpThread, Result, Shared, Slot, engine},
+    zend::{Array, Handle, Location, Object, PhpThread, Result, Shared, Slot, drivers::Pdo, engine},
 };
 
 /// How often a waiter looks whether the holder has begun to wait for it, at first and at last.
@@ -154,6 +154,16 @@ impl Connection {
     pub fn object(&self) -> Option<Object> {
         let link = self.library.link_of(&Object::with_id(self.object_id.get())?)?;
         link.object.filter(|_| link.key == self.key)
+    }
+
+    /// Runs the library's own code for a call that has its turn.
+    #[inline(always)]
+    pub fn run<R>(&self, call: impl FnOnce() -> R) -> R {
+        let pdo = (std::ptr::eq(self.library, table::PDO)).then(|| self.object()).flatten();
+        match pdo.as_ref().and_then(table::pdo_of).is_some_and(Pdo::shares_cache) {
+            true => runtime::without_switching("using SQLite's shared cache", call),
+            false => call(),
+        }
     }
 
     fn is_held(&self) -> bool {

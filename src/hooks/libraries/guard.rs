@@ -143,7 +143,11 @@ fn exchange(entry: &Entry, connection: &Connection, me: &Handle<Coroutine>, call
     if !matches!(entry.role, Role::Quiet | Role::Pooling | Role::Answer | Role::InsertId) {
         connection.answers.take_over(connection, me, entry)?;
     }
-    let result = if curl::is_curl(entry) { curl::call(entry, connection, call) } else { call.forward(entry.original) };
+    let result = if curl::is_curl(entry) {
+        curl::call(entry, connection, call)
+    } else {
+        connection.run(|| call.forward(entry.original))
+    };
     match (entry.role, &result) {
         (Role::Pin, Ok(accepted)) => connection.is_pinned.set(accepted.is_truthy()),
         (Role::Pin | Role::Unpin, _) => connection.is_pinned.set(false),

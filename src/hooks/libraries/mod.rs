@@ -63,7 +63,7 @@ pub enum OnCancel {
 
 pub struct Library {
     pub name: &'static str,
-    extensions: &'static [&'static str],
+    pub extensions: &'static [&'static str],
     /// Prefixes of the file names of the shared objects whose `imports` are rebound.
     objects: &'static [&'static str],
     /// `read` stands for `write` too.

@@ -37,7 +37,7 @@ fn in_turn<R>(statement: &Value, fetch: impl FnOnce() -> R) -> Option<R> {
     let mut fetched = None;
     let outcome = in_carrier(0, library, || {
         let turn = (!connection.is_in_call_of(&me)).then(|| connection.enter(&me, Awaited::Hidden)).transpose()?;
-        fetched = Some(fetch());
+        fetched = Some(connection.run(fetch));
         let outcome = exception::check();
         turn.into_iter().for_each(|turn| connection.leave(&me, turn, true));
         outcome

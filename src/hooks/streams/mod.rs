@@ -8,6 +8,7 @@ mod plain;
 mod sharing;
 mod socket;
 mod transfer;
+mod user;
 
 use std::{
     cell::{Cell, RefCell},
@@ -54,6 +55,7 @@ pub fn install_tables() {
         }
     }
     plain::install();
+    user::install();
 }
 
 /// Whether we get to see the stream being closed.

@@ -109,8 +109,9 @@ unsafe fn read_file(stream: Stream, fd: c_int, destination: Destination, forward
         match (unsafe { libc::preadv2(fd, &vector, 1, -1, libc::RWF_NOWAIT) }, errno()) {
             (count @ 1.., _) => return count,
             (0, _) if vector.iov_len > 0 && *TELLS_END_OF_FILE => return (stream.mark_eof(), 0).1,
-            (-1, libc::EAGAIN) => {}
-            // The file system cannot tell, or the error is PHP's to report.
+            (-1, libc::EAGAIN) if stream.is_argument() || stream.is_named_by_argument() => {}
+            // The file system cannot tell, the error is PHP's to report, or others may share the stream unseen, as the
+            // entries of a phar do.
             _ => return forward(),
         }
     }

@@ -199,6 +199,16 @@ pub fn wait_inside_operation(
     woken
 }
 
+/// Runs an operation of PHP's that calls PHP code, which may wait for anything.
+pub fn pinning<R>(stream: Stream, operation: impl FnOnce() -> R) -> R {
+    let pin = Bystander(stream, of(stream));
+    pin.1.pins.update(|pins| pins + 1);
+    pin.1.inner_pins.update(|pins| pins + 1);
+    let result = operation();
+    pin.1.inner_pins.update(|pins| pins - 1);
+    result
+}
+
 /// `fclose()` for a stream that a waiting call uses. Returns false for any other.
 pub fn close_if_in_use(stream: Stream) -> bool {
     let Some(sharing) = find(stream).filter(|sharing| sharing.pins.get() > 0) else { return false };
