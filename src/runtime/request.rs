@@ -18,7 +18,7 @@ use crate::{
     reactor::Poller,
     sched::{Scheduler, State, TaskId},
     zend::{
-        ClassBuilder, Handle, Native, Object, PhpThread, Result, Slot, Value, engine, entry_points, exception,
+        Array, ClassBuilder, Handle, Native, Object, PhpThread, Result, Slot, Value, engine, entry_points, exception,
         in_own_frame, output, survive, survive_in_call,
     },
 };
@@ -55,7 +55,8 @@ struct Request {
     /// A fatal error has kept the destructors of scopes from running.
     wants_scopes_closed: Cell<bool>,
     has_failures: Cell<bool>,
-    sentinel: Slot<Option<Handle<Sentinel>>>,
+    /// Earlier ones stay, because the engine would not free one that loses its last reference in its destructor.
+    sentinels: Slot<Option<Array>>,
     /// Thrown at the main script because it waited for a scope that was cancelled on purpose.
     excused: Slot<Option<Object>>,
 }
@@ -69,7 +70,7 @@ static REQUEST: PhpThread<Request> = PhpThread::new(Request {
     is_past_bailout: Cell::new(false),
     wants_scopes_closed: Cell::new(false),
     has_failures: Cell::new(false),
-    sentinel: Slot::new(None),
+    sentinels: Slot::new(None),
     excused: Slot::new(None),
 });
 
@@ -91,10 +92,14 @@ impl Native for Sentinel {
         // The engine destructs in order of id and reuses none now, so a new object comes after all that exist.
         match this.as_object().is_newest() {
             true => set_phase(Phase::Ended),
-            false => REQUEST.sentinel.set(Some(Handle::new(Self))),
+            false => add_sentinel(),
         }
         Ok(())
     }
+}
+
+fn add_sentinel() {
+    REQUEST.sentinels.with(|all| all.get_or_insert_default().push(Handle::new(Sentinel)));
 }
 
 pub fn register(callbacks: Callbacks) {
@@ -148,7 +153,7 @@ pub(super) fn start() -> Result<TaskId> {
     RT.main.set(Some(task));
     RT.current.set(Some(task));
     RT.global_scope.set(Some(Scope::new_global(task)));
-    REQUEST.sentinel.set(Some(Handle::new(Sentinel)));
+    add_sentinel();
     super::stall::start();
     Ok(task)
 }
@@ -368,14 +373,15 @@ pub fn end() {
         RT.main.set(None);
         let coroutines: Vec<_> = sched(|sched| sched.tasks()).into_iter().map(lifecycle::remove).collect();
         drop((coroutines, RT.global_scope.take(), REQUEST.excused.take()));
-        REQUEST.sentinel.take().inspect(|sentinel| sentinel.as_object().set_destructible(false));
+        let sentinels = REQUEST.sentinels.take().unwrap_or_default();
+        sentinels.iter().filter_map(|(_, sentinel)| sentinel.as_object()).for_each(|it| it.set_destructible(false));
         Ok(())
     });
 }
 
 /// The request's objects and memory are gone. This must work even if `end` did not run.
 pub fn forget() {
-    std::mem::forget((RT.global_scope.take(), REQUEST.excused.take(), REQUEST.sentinel.take()));
+    std::mem::forget((RT.global_scope.take(), REQUEST.excused.take(), REQUEST.sentinels.take()));
     RT.current.set(None);
     RT.main.set(None);
     [&REQUEST.drained, &switch::SIGNAL_WAITERS, &deadlock::SOFT_WAITERS].into_iter().for_each(Queue::forget);

@@ -37,11 +37,18 @@ unsafe extern "C" fn handler(frame: *mut sys::zend_execute_data, result: *mut sy
     unsafe {
         let entry = Entry::of(Frame::from_raw(frame)).unwrap_unchecked();
         if (runtime::is_started() && !IS_UNGUARDED.get()) || matches!(entry.role, Role::Open | Role::Pooling) {
-            enter_unchecked(frame, result, |call| dispatch(entry, call).map_err(uncover_interruption));
+            enter_guarded(frame, result, entry);
         } else {
             (entry.original)(frame, result);
         }
     }
+}
+
+/// Apart, so that a script without coroutines pays only for a jump.
+#[inline(never)]
+unsafe extern "C" fn enter_guarded(frame: *mut sys::zend_execute_data, result: *mut sys::zval, entry: &'static Entry) {
+    // SAFETY: the caller passes the engine's own arguments.
+    unsafe { enter_unchecked(frame, result, |call| dispatch(entry, call).map_err(uncover_interruption)) }
 }
 
 /// The connection of the running call.
