@@ -1,6 +1,7 @@
 //! The ways in from C. Each stops a Rust panic before it reaches a C frame.
 
 use std::{
+    cell::Cell,
     ffi::c_void,
     mem,
     ops::RangeInclusive,
@@ -52,12 +53,26 @@ pub unsafe fn enter_unchecked<R: Into<Value>>(
 ) {
     contain(|| {
         // SAFETY: a handler gets its own frame.
-        match body(&Call::new(unsafe { Frame::from_raw(frame) })) {
+        let (frame, collections) = (unsafe { Frame::from_raw(frame) }, COLLECTIONS.get());
+        match body(&Call::new(frame)) {
             // SAFETY: the result starts as null, so nothing is overwritten.
             Ok(value) => unsafe { value.into().move_to(result) },
             Err(error) => exception::throw(error),
         }
+        if COLLECTIONS.get() != collections {
+            suspect_arguments(frame);
+        }
     });
+}
+
+/// Counts the runs of the cycle collector.
+pub(super) static COLLECTIONS: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
+
+/// A collection has cleared the cycles that only the call holds, and the engine releases arguments without putting
+/// them under suspicion again. Releasing a copy does.
+#[cold]
+fn suspect_arguments(call: Frame) {
+    call.arguments().iter().cloned().for_each(drop);
 }
 
 /// Runs `body` and returns false if it ended in a fatal error.

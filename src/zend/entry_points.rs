@@ -6,7 +6,7 @@ use std::{
     ptr,
 };
 
-use super::{Class, Frame, PhpThread, contain, patch, patch::Original, sys, value::bytes_of};
+use super::{Class, Frame, PhpThread, contain, door::COLLECTIONS, patch, patch::Original, sys, value::bytes_of};
 
 pub trait Listener {
     /// Runs `section`, during which the engine keeps state that a switch would corrupt.
@@ -62,9 +62,14 @@ macro_rules! without_switching {
 
 without_switching!(autoload(name: *mut sys::zend_string, lower: *mut sys::zend_string) -> *mut sys::zend_class_entry,
     AUTOLOAD, "autoloading a class");
-without_switching!(collect() -> c_int, COLLECT, COLLECTING);
 without_switching!(interrupt(frame: *mut sys::zend_execute_data) -> (), INTERRUPT, "running a signal handler");
 without_switching!(tick(count: c_int) -> (), TICK, "running a tick function");
+
+unsafe extern "C" fn collect<L: Listener>() -> c_int {
+    COLLECTIONS.update(|count| count.wrapping_add(1));
+    // SAFETY: we stand in for that function.
+    L::without_switching(COLLECTING, || unsafe { COLLECT.get()() })
+}
 
 /// Call at the first request, when opcache and every other extension have set theirs: ours must be outermost.
 pub fn install<L: Listener>() {
