@@ -191,6 +191,7 @@ final class Serialized
 /** The objects that a program's coroutines share. */
 final class World
 {
+    private $sends = 0;
     public $coroutines = [], $kept = [], $scopes, $groups, $channels, $states, $futures, $pool, $closed;
     private $closing, $sockets = [], $pipe;
 
@@ -218,12 +219,20 @@ final class World
     {
         $this->channels[$slot]->send(held((object) ['id' => $id = ++Ledger::$lastId]), $token);
         note('sent', $id);
+        $this->stopFeedback($slot);
+    }
+
+    /** A loop that feeds its own channel never waits, so the coroutine that would close it gets no turn. */
+    private function stopFeedback($slot)
+    {
+        ++$this->sends > 2000 && $this->channels[$slot]->close();
     }
 
     public function sendAsync($slot)
     {
         if ($this->channels[$slot]->sendAsync(held((object) ['id' => $id = ++Ledger::$lastId]))) {
             note('sent', $id);
+            $this->stopFeedback($slot);
         }
     }
 
