@@ -6,7 +6,7 @@ declare(strict_types=1);
 
 namespace Bench;
 
-/** @return resource a context for both ends of a TLS connection */
+// A context for both ends of a TLS connection.
 $tls = static function (): mixed {
     $key = openssl_pkey_new(['private_key_type' => OPENSSL_KEYTYPE_EC, 'curve_name' => 'prime256v1']);
     openssl_x509_export(openssl_csr_sign(openssl_csr_new(['commonName' => 'localhost'], $key), null, $key, 1), $public);
