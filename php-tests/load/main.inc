@@ -47,7 +47,7 @@ function report_server($seconds = 600)
     $server = start_example('http-server', [$address = free_address(), 1]);
     wait_until(fn() => str_contains($server->output(), 'listens'), $server->output(...));
     [$pid, $samples, $isClean] = [sscanf($server->output(), 'Process %d')[0], [], true];
-    for ($run = 0; $run < max(2, $seconds / 30); $run++) {
+    for ($run = 0; $run < max(3, $seconds / 30); $run++) {
         $report = shell_exec("wrk --threads 1 --connections 15000 --duration 30s --timeout 30s http://$address & "
             . "sleep 25; ls /proc/$pid/fd | wc -l; grep VmRSS /proc/$pid/status; wait");
         preg_match('/^(\d+)\nVmRSS:\s+(\d+).*?(\d+) requests in/ms', $report, $match) or throw new Exception($report);
@@ -58,7 +58,8 @@ function report_server($seconds = 600)
         printf("idle: %s, heap %d bytes, %d descriptors\n", megabytes($now[0]), $now[1], $now[2]);
         $isClean = $isClean && !$complaint && $match[1] > 15_000;
     }
-    [$first, $last] = [$samples[0], end($samples)];
+    // The first run still grows PHP's table of resources.
+    [$first, $last] = [$samples[1], end($samples)];
     $isFlat = $last[0] < $first[0] + 8e6 && $last[1] < $first[1] + 1e6 && $last[2] <= $first[2] + 1;
     return $isClean && $isFlat && substr_count($server->output(), "\n") === 1;
 }

@@ -68,6 +68,7 @@ pub fn time_limit() -> Option<Duration> {
     u64::try_from(unsafe { eg!(timeout_seconds) }).ok().filter(|&seconds| seconds > 0).map(Duration::from_secs)
 }
 
+#[allow(clippy::unnecessary_cast, reason = "its type differs between versions of PHP")]
 pub fn fiber_stack_size() -> usize {
     // SAFETY: rule 1.
     unsafe { eg!(fiber_stack_size) as usize }
