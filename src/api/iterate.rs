@@ -140,8 +140,12 @@ fn iterate(call: &Call) -> Result<()> {
     thrown.or(this.failure.take()).map_or(Ok(()), Err)
 }
 
-/// The first error stays on top, and an error always goes above a cancellation.
+/// The first error stays on top, and an error always goes above a cancellation. The caller's own cancellation, which
+/// comes after a worker's, stands alone.
 fn add_to(first: Object, next: Object) -> Object {
+    if !errors::is_error(&first) && !errors::is_error(&next) {
+        return next;
+    }
     let outranks = exception::is_exit(&next) || (errors::is_error(&next) && !errors::is_error(&first));
     if outranks { exception::chain(next, Some(first)) } else { exception::chain(first, Some(next)) }
 }

@@ -72,7 +72,9 @@ pub fn cut_chain(exception: &Object) {
 
 /// Appends `previous` to the exception's chain. An exit marker has no chain, and outranks any exception.
 pub fn chain(exception: Object, previous: Option<Object>) -> Object {
-    if let Some(previous) = previous.filter(|_| !is_exit(&exception)) {
+    // The engine leaks one that is already part of the chain.
+    let is_new = |previous: &Object| !is_exit(&exception) && links(&exception).all(|link| link != *previous);
+    if let Some(previous) = previous.filter(is_new) {
         if is_exit(&previous) {
             return previous;
         }
