@@ -21,6 +21,8 @@ function measure_crowd($count)
     $gate->complete(null);
     Async\delay(1);
     $waiting === 0 or throw new Exception("$waiting still wait");
-    Async\delay(2500);
+    // Two waits, because the first may itself hold the end of a table.
+    Async\delay(1500);
+    Async\delay(1500);
     return [$each, footprint() - $before];
 }

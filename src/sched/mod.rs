@@ -52,8 +52,8 @@ pub struct Scheduler<D> {
     emptied_scopes: Vec<ScopeId>,
     live_tasks: usize,
     spawned: u64,
-    /// `spawned` and `live_tasks` at the last shrinking. Until they change, another would gain little.
-    shrunk_at: (u64, usize),
+    /// The turn of the last shrinking. Until a task has run, another would gain nothing.
+    shrunk_at: u32,
 }
 
 impl<D> Scheduler<D> {
@@ -75,7 +75,7 @@ impl<D> Scheduler<D> {
             emptied_scopes: Vec::new(),
             live_tasks: 0,
             spawned: 0,
-            shrunk_at: (0, 0),
+            shrunk_at: 0,
         }
     }
 
@@ -85,10 +85,10 @@ impl<D> Scheduler<D> {
 
     /// Whether the tables are far larger than today's tasks need.
     pub fn may_shrink(&self) -> bool {
-        self.size() > SMALL_SIZE + 16 * self.live_tasks && self.shrunk_at != (self.spawned, self.live_tasks)
+        self.size() > SMALL_SIZE + 16 * self.live_tasks && self.shrunk_at != self.ready.turn()
     }
 
-    /// Returns whether the tables lost half of their size.
+    /// Returns whether the tables lost much.
     pub fn shrink(&mut self) -> bool {
         let before = self.size();
         self.tasks.shrink();
@@ -96,7 +96,7 @@ impl<D> Scheduler<D> {
         self.scopes.shrink();
         self.timers.shrink(self.tickets.size());
         self.ready.resize();
-        self.shrunk_at = (self.spawned, self.live_tasks);
-        self.size() <= before / 2
+        self.shrunk_at = self.ready.turn();
+        before - self.size() >= SMALL_SIZE / 2
     }
 }
