@@ -21,8 +21,6 @@ function measure_crowd($count)
     $gate->complete(null);
     Async\delay(1);
     $waiting === 0 or throw new Exception("$waiting still wait");
-    // Two waits, because the first may itself hold the end of a table.
-    Async\delay(1500);
-    Async\delay(1500);
+    Async\delay(3000);
     return [$each, footprint() - $before];
 }

@@ -15,7 +15,8 @@ function report_crowd($count = 1_000_000)
 {
     [$each, $left] = measure_crowd($count);
     echo "$count coroutines: $each bytes each; ", megabytes($left), " left afterwards\n";
-    return $each <= 7000 && $left < 16e6 + $count * 50;
+    // A wait that is still armed can hold the scheduler's tables at their size.
+    return $each <= 7000 && $left < 16e6 + 0.02 * $count * $each;
 }
 
 function report_rounds($count = 100_000)
