@@ -99,6 +99,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn serve((shared, wake_up): &(Mutex<Backlog>, Condvar)) {
+    // In the child of a fork, glibc gives a new thread the resolver state of one of the parent's. If that was in a
+    // look-up, the two processes would share its socket and take each other's replies.
+    // SAFETY: it touches only this thread's state.
+    unsafe { libc::res_init() };
     let mut backlog = lock(shared);
     loop {
         while let Some(job) = backlog.jobs.pop_front() {
