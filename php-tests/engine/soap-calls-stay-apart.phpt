@@ -14,7 +14,7 @@ class Client extends SoapClient
     {
         usleep(str_contains($request, 'slow') ? 30_000 : 10_000);
         return '<e:Envelope xmlns:e="http://schemas.xmlsoap.org/soap/envelope/" xmlns:n="urn:t" '
-            . 'xmlns:i="http://www.w3.org/2001/XMLSchema-instance"><e:Body><n:r><v i:type="n:T"/></n:r></e:Body></e:Envelope>';
+            . 'xmlns:i="http://www.w3.org/2001/XMLSchema-instance"><e:Body><n:r><v i:type="n:T"><s>text</s></v></n:r></e:Body></e:Envelope>';
     }
 }
 $call = fn($method, $class) => (new Client(null, ['location' => 'none', 'uri' => 'urn:t', 'classmap' => ['T' => $class]]))->$method()::class;
