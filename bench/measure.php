@@ -20,12 +20,15 @@ function cpu_nanoseconds(): float
 [$runtime, $job, $size] = [Runtime::named($argv[1]), Job::all()[$argv[2]], (int) $argv[3]];
 $runtime->run(static function () use ($runtime, $job, $size): void {
     $start = cpu_nanoseconds();
-    for ($done = 0; $done < $job->items; $done += $result['items'] ?? $size) {
+    for ($done = 0, $rounds = []; $done < $job->items; $done += $result['items'] ?? $size) {
         if (($result = ($job->work)($runtime, $size)) === false) {
             throw new \LogicException('The job gave a wrong result');
         }
+        foreach (isset($result['items']) ? array_diff_key($result, ['items' => 0]) : [] as $name => $figure) {
+            $rounds[$name][] = $figure;
+        }
     }
-    $own = isset($result['items']) ? array_diff_key($result, ['items' => 0]) : [];
     $each = (cpu_nanoseconds() - $start) / $done;
+    $own = array_map(static fn(array $figures): float => array_sum($figures) / count($figures), $rounds);
     echo json_encode(['ns' => $each, 'peak' => getrusage()['ru_maxrss'] * 1024, 'own' => $own]);
 });

@@ -39,6 +39,21 @@ $waitGroup = static function (int $size, Runtime $runtime) use ($one): bool {
 $newChannel = static fn(Runtime $runtime): object
     => $runtime->name === 'swow' ? new Swow\Channel(1) : new Swoole\Coroutine\Channel(1);
 
+// Also gives the time from the start of `$end` until every member has finished.
+$waitingMembers = static fn(\Closure $end): Job => $idioms(true_async: static function (int $size) use ($end): array {
+    [$scope, $gate] = [new Async\Scope(), new Async\FutureState()];
+    $wait = (new Async\Future($gate))->ignore()->await(...);
+    for ($members = [], $i = 0; $i < $size; $i++) {
+        $members[] = $scope->spawn(static fn(): mixed => $wait());
+    }
+    Async\suspend();
+    $start = hrtime(true);
+    $end($scope, $members, $gate);
+    Async\suspend();
+    $scope->isFinished() || throw new \LogicException('A member still waits');
+    return ['items' => $size, 'the end alone' => (hrtime(true) - $start) / $size];
+});
+
 return [
     'spawn in a scope' => $idioms(true_async: static function (int $size) use ($one): void {
         for ($scope = new Async\Scope(), $i = 0; $i < $size; $i++) {
@@ -129,6 +144,18 @@ return [
         Async\suspend();
         return $last->isCancelled();
     }),
+    'await waiting members' => $waitingMembers(
+        static function (Async\Scope $scope, array $members, Async\FutureState $gate): void {
+            $gate->complete(1);
+            Async\await_all_or_fail($members);
+        },
+    ),
+    'cancel waiting members' => $waitingMembers(static function (Async\Scope $scope, array $members): void {
+        foreach ($members as $member) {
+            $member->cancel();
+        }
+    }),
+    'dispose of waiting members' => $waitingMembers(static fn(Async\Scope $scope): mixed => $scope->dispose()),
     'withdraw a receiver' => $idioms(true_async: static function (int $size): void {
         for ($channel = new Async\Channel(), $futures = [], $i = 0; $i < $size; $i++) {
             $futures[] = $channel->recvAsync();

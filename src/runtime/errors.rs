@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::zend::{Array, ClassSlot, Object, Value, exception};
+use crate::zend::{Array, ClassSlot, Object, PhpThread, Slot, Value, exception};
 
 pub static CANCELLATION: ClassSlot = ClassSlot::new();
 pub static ASYNC_CANCELLATION: ClassSlot = ClassSlot::new();
@@ -19,6 +19,9 @@ pub static TIMEOUT: ClassSlot = ClassSlot::new();
 pub static POLL: ClassSlot = ClassSlot::new();
 pub static COMPOSITE: ClassSlot = ClassSlot::new();
 
+/// Cancellations come in crowds from one place, and a trace takes ten times the memory of its exception.
+static LAST_TRACE: PhpThread<Slot<Value>> = PhpThread::new(Slot::new(Value::NULL));
+
 #[cold]
 pub fn new(class: &ClassSlot, message: impl Into<Value>) -> Object {
     exception::new(class.get(), message)
@@ -32,7 +35,14 @@ pub fn misuse(message: impl Into<Value>) -> Object {
 
 /// The arguments in its trace would often include what it cancels, and so make a cycle.
 pub fn cancellation(message: &str) -> Object {
-    exception::without_arguments(|| new(&ASYNC_CANCELLATION, message))
+    let cancellation = exception::without_arguments(|| new(&ASYNC_CANCELLATION, message));
+    LAST_TRACE.set(exception::share_trace(&cancellation, LAST_TRACE.take()));
+    cancellation
+}
+
+/// At the end of a request.
+pub(super) fn take_last_trace() -> Value {
+    LAST_TRACE.take()
 }
 
 pub fn is_cancellation(exception: &Object) -> bool {

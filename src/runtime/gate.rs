@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{RT, errors, request, sched};
+use super::{RT, errors, request, sched, stall, upkeep};
 use crate::zend::{Frame, Object, PhpThread, annotation, engine, entry_points, exception, output};
 
 static DEPTH: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
@@ -52,7 +52,8 @@ pub fn can_switch() -> bool {
 /// Whether a built-in call should wait politely. A script that is alone keeps PHP's own blocking code.
 #[inline(always)]
 pub fn would_block_others() -> bool {
-    RT.current.get().is_some_and(|task| sched(|sched| sched.has_company(task)) || super::stall::is_watching())
+    let has_duties = || stall::is_watching() || upkeep::has_much_to_give_back();
+    RT.current.get().is_some_and(|task| sched(|sched| sched.has_company(task)) || has_duties())
         && can_switch()
         && !request::is_wrecked()
         && !engine::has_marked_arrays()

@@ -372,7 +372,7 @@ pub fn end() {
         RT.current.set(None);
         RT.main.set(None);
         let coroutines: Vec<_> = sched(|sched| sched.tasks()).into_iter().map(lifecycle::remove).collect();
-        drop((coroutines, RT.global_scope.take(), REQUEST.excused.take()));
+        drop((coroutines, RT.global_scope.take(), REQUEST.excused.take(), errors::take_last_trace()));
         let sentinels = REQUEST.sentinels.take().unwrap_or_default();
         sentinels.iter().filter_map(|(_, sentinel)| sentinel.as_object()).for_each(|it| it.set_destructible(false));
         Ok(())
@@ -382,6 +382,7 @@ pub fn end() {
 /// The request's objects and memory are gone. This must work even if `end` did not run.
 pub fn forget() {
     std::mem::forget((RT.global_scope.take(), REQUEST.excused.take(), REQUEST.sentinels.take()));
+    std::mem::forget(errors::take_last_trace());
     RT.current.set(None);
     RT.main.set(None);
     [&REQUEST.drained, &switch::SIGNAL_WAITERS, &deadlock::SOFT_WAITERS].into_iter().for_each(Queue::forget);

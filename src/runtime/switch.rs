@@ -16,12 +16,16 @@ use super::{
     worker::{self, Pause, WorkerRef},
 };
 use crate::{
-    sched::{Idle, TaskId},
+    reactor::{Poller, memory},
+    sched::{Idle, Scheduler, TaskId},
     zend::{
         Frame, Object, PhpThread, Result, WeakHandle, engine, exception, in_own_frame,
         state::{Extras, Hub, Registers},
     },
 };
+
+/// About so many fit the CPU's cache.
+const CACHED_COROUTINES: usize = 128;
 
 /// Why the others stopped running before it was the dispatcher's own turn. The main script deals with it.
 enum Stop {
@@ -104,8 +108,8 @@ fn leave_worker_with_extras(me: TaskId, worker: WorkerRef) {
 
 #[inline(always)]
 fn leave_worker(me: TaskId, worker: WorkerRef) {
-    worker.note_frame();
     let registers = Registers::save();
+    worker.note_place(&registers);
     if BOARD.has_deputy.get() || BOARD.is_observed.get() {
         worker.pause(Pause::Waiting);
     } else {
@@ -161,6 +165,9 @@ fn dispatch(me: TaskId) -> Option<Stop> {
         let next = {
             let mut sched = scheduler();
             sched.tick();
+            if sched.live_tasks() > CACHED_COROUTINES {
+                prefetch_upcoming(&sched);
+            }
             sched.pop().map(|task| (task, sched.owner(task)))
         };
         let Some((task, owner)) = next else {
@@ -194,6 +201,21 @@ fn dispatch(me: TaskId) -> Option<Stop> {
             Pause::Fatal => return Some(Stop::Fatal),
         }
     }
+}
+
+/// Each link from a task to its stack is a cache miss in a crowd, so each is asked for a turn before it is followed.
+#[inline(never)]
+fn prefetch_upcoming(sched: &Scheduler<Poller>) {
+    let worker_of = |ahead| {
+        // SAFETY: rule 1.
+        sched
+            .upcoming(ahead)
+            .and_then(|owner| unsafe { WeakHandle::<Coroutine>::from_address(owner).peek().worker.get() })
+    };
+    sched.upcoming(12).inspect(|&owner| memory::prefetch(owner - size_of::<Coroutine>(), size_of::<Coroutine>() + 64));
+    worker_of(9).inspect(|worker| worker.prefetch());
+    worker_of(6).inspect(|worker| worker.prefetch_page());
+    worker_of(2).inspect(|worker| worker.prefetch_stack());
 }
 
 #[inline(never)]

@@ -12,12 +12,15 @@ use crate::{
 const IDLE_PERIOD: Duration = Duration::from_secs(1);
 /// Between two looks at the clock. Each turn can fill one stack unseen.
 const TURNS_PER_LOOK: u8 = 32;
+/// They hold about 8 MB.
+const MANY_STACKS: usize = 1024;
 
 struct Upkeep {
     turns: Cell<u8>,
     last_look: Cell<Instant>,
     period_start: Cell<Instant>,
     faulted_at_audit: Cell<usize>,
+    has_marked_many: Cell<bool>,
 }
 
 static UPKEEP: PhpThread<Upkeep> = PhpThread::new(Upkeep {
@@ -25,6 +28,7 @@ static UPKEEP: PhpThread<Upkeep> = PhpThread::new(Upkeep {
     last_look: Cell::new(Instant::ZERO),
     period_start: Cell::new(Instant::ZERO),
     faulted_at_audit: Cell::new(0),
+    has_marked_many: Cell::new(false),
 });
 
 /// Returns whether the main script should [`audit_stacks`].
@@ -69,11 +73,22 @@ pub fn give_back() -> Option<Instant> {
     let now = Instant::now();
     if now.since(UPKEEP.period_start.get()) >= IDLE_PERIOD {
         UPKEEP.period_start.set(now);
-        worker::trim();
+        UPKEEP.has_marked_many.set(worker::mark_surplus() > MANY_STACKS);
         if sched(|sched| sched.may_shrink() && sched.shrink()) {
             engine::return_free_pages();
             memory::return_free_blocks();
         }
     }
+    if worker::retire_surplus() {
+        return Some(now);
+    }
+    if UPKEEP.has_marked_many.take() {
+        memory::return_free_blocks();
+    }
     Some(UPKEEP.period_start.get() + IDLE_PERIOD)
+}
+
+/// If so, even a script that is alone should wait through the scheduler, which is where memory is given back.
+pub fn has_much_to_give_back() -> bool {
+    worker::stack_counts().idle > MANY_STACKS
 }

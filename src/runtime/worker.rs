@@ -13,7 +13,10 @@ use slab::Slab;
 
 use super::{Coroutine, RT, lifecycle, sched, switch};
 use crate::{
-    reactor::stacks::{self, Stack, Stacks},
+    reactor::{
+        memory,
+        stacks::{self, Stack, Stacks},
+    },
     zend::{
         Frame, PhpThread, WeakHandle, engine,
         state::{self, Extras, Registers, StackContext},
@@ -24,10 +27,10 @@ use crate::{
 /// The least that a waiting coroutine's stack holds, counted against `memory_limit`.
 pub const STACK_CHARGE: usize = 4096;
 const SMALLEST_STACK: usize = 64 * 1024;
-/// More idle workers than this are retired at once.
-const MOST_IDLE: usize = 4096;
-/// The others are retired once they are not needed, all but so many.
+/// Idle workers are retired once they are not needed, all but so many.
 const KEPT: usize = 16;
+/// Retiring so many takes about a millisecond.
+const RETIRED_AT_ONCE: usize = 256;
 
 /// Why a worker gave the thread back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +55,7 @@ struct Worker {
     floor: usize,
     /// Where its coroutine is suspended.
     frame: Cell<Option<Frame>>,
+    depth: Cell<usize>,
     /// On its own stack. Null until it first runs.
     context: Cell<*mut StackContext>,
     key: usize,
@@ -68,13 +72,15 @@ struct Pool {
     workers: Slab<WorkerRef>,
     /// Reused from the back, and retired from the front.
     idle: VecDeque<WorkerRef>,
-    /// The fewest idle workers since the last [`trim`]: so many were not needed.
+    /// The fewest idle workers since the last [`mark_surplus`]: so many were not needed.
     unneeded: usize,
+    /// Idle ones that are about to go. In order of address, so that whole mappings go with them.
+    surplus: Vec<WorkerRef>,
 }
 
 impl Pool {
     const fn new() -> Self {
-        Self { stacks: Stacks::new(), workers: Slab::new(), idle: VecDeque::new(), unneeded: 0 }
+        Self { stacks: Stacks::new(), workers: Slab::new(), idle: VecDeque::new(), unneeded: 0, surplus: Vec::new() }
     }
 
     /// They must be idle or abandoned, and off the idle list.
@@ -94,10 +100,17 @@ impl Pool {
         self.stacks.release(stacks.collect());
     }
 
-    fn retire_oldest(&mut self, count: usize) {
-        let oldest = self.idle.drain(..count).collect();
-        self.retire(oldest);
-        self.unneeded = self.unneeded.saturating_sub(count);
+    fn retire_surplus(&mut self) -> bool {
+        if !self.surplus.is_empty() {
+            let some = self.surplus.split_off(self.surplus.len().saturating_sub(RETIRED_AT_ONCE));
+            self.retire(some);
+            if self.surplus.is_empty() {
+                self.surplus.shrink_to_fit();
+                self.idle.shrink_to_fit();
+                self.workers.shrink_to_fit();
+            }
+        }
+        !self.surplus.is_empty()
     }
 }
 
@@ -130,7 +143,9 @@ impl WorkerRef {
 
     #[inline(never)]
     fn create(pool: &mut Pool, outdated: Option<Self>) -> Result<Self, String> {
-        pool.retire(outdated.into_iter().collect());
+        // Stacks that are about to go must not keep a new one from fitting the limits.
+        pool.surplus.extend(outdated);
+        pool.retire_surplus();
         // Nobody could catch a helper's failure, and signals, timeouts and cleanup depend on helpers.
         let is_vital = RT.current.get().is_some_and(Coroutine::is_helper);
         if !is_vital && !engine::has_memory_for((pool.workers.len() + 1) * STACK_CHARGE) {
@@ -146,6 +161,7 @@ impl WorkerRef {
             yielder: Cell::new(ptr::null()),
             floor: native.start,
             frame: Cell::new(None),
+            depth: Cell::new(0),
             context: Cell::new(ptr::null_mut()),
             key: pool.workers.vacant_key(),
             size: engine::fiber_stack_size(),
@@ -249,7 +265,26 @@ impl WorkerRef {
     }
 
     #[inline(always)]
-    pub fn note_frame(self) {
+    pub fn prefetch(self) {
+        memory::prefetch(self.0.as_ptr() as usize, size_of::<Worker>() + 63);
+    }
+
+    /// The first access to a page also has to read the page tables.
+    #[inline(always)]
+    pub fn prefetch_page(self) {
+        memory::prefetch(self.get().depth.get(), 1);
+    }
+
+    /// The innermost frames of its two stacks, which is all that a shallow coroutine has.
+    #[inline(always)]
+    pub fn prefetch_stack(self) {
+        memory::prefetch(self.get().depth.get().wrapping_sub(256), 2304);
+    }
+
+    /// `registers` lie in the innermost native frame.
+    #[inline(always)]
+    pub fn note_place(self, registers: &Registers) {
+        self.get().depth.set(&raw const *registers as usize);
         self.get().frame.set(Frame::current());
     }
 
@@ -267,20 +302,22 @@ impl WorkerRef {
         } else {
             pool.idle.push_front(self);
         }
-        if pool.idle.len() > MOST_IDLE {
-            // Many at once, so that whole mappings go.
-            pool.retire_oldest(MOST_IDLE / 4);
-        }
     }
 }
 
-/// Retires the workers that have not been needed since the last call.
-pub fn trim() {
-    let mut pool = POOL.borrow_mut();
+/// Sets aside the workers that have not been needed since the last call. Returns how many are aside.
+pub fn mark_surplus() -> usize {
+    let pool = &mut *POOL.borrow_mut();
     let count = pool.unneeded.min(pool.idle.len().saturating_sub(KEPT));
-    pool.retire_oldest(count);
+    pool.surplus.extend(pool.idle.drain(..count));
+    pool.surplus.sort_by_cached_key(|worker| worker.get().floor);
     pool.unneeded = pool.idle.len();
-    pool.workers.shrink_to_fit();
+    pool.surplus.len()
+}
+
+/// Retires a part of them. Returns whether more are left.
+pub fn retire_surplus() -> bool {
+    POOL.borrow_mut().retire_surplus()
 }
 
 /// Gives back the pages that stacks no longer use, and returns the bytes that they do. Every worker must be paused.
@@ -292,13 +329,14 @@ pub fn shed_all() -> usize {
 pub struct StackCounts {
     pub total: usize,
     pub idle: usize,
-    pub most_idle: usize,
+    pub room: usize,
     pub kept: usize,
 }
 
 pub fn stack_counts() -> StackCounts {
     let pool = POOL.borrow();
-    StackCounts { total: pool.workers.len(), idle: pool.idle.len(), most_idle: MOST_IDLE, kept: KEPT }
+    let idle = pool.idle.len() + pool.surplus.len();
+    StackCounts { total: pool.workers.len(), idle, room: pool.workers.capacity().max(KEPT), kept: KEPT }
 }
 
 /// Call when the request's objects are gone: after a fatal error, some point into these stacks.

@@ -81,6 +81,12 @@ impl ReadyQueue {
         self.end
     }
 
+    /// The ordinary task that has so many before it.
+    #[inline(always)]
+    pub fn peek(&self, ahead: usize) -> Option<TaskId> {
+        (ahead < self.end.since(self.first)).then(|| self.ring[self.first.plus(ahead).index(self.ring.len())])?
+    }
+
     #[inline(always)]
     pub fn has_any_before(&self, place: Place) -> bool {
         place.since(self.first.plus(1)) < self.end.since(self.first) || !self.urgent.is_empty()

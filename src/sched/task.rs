@@ -155,6 +155,12 @@ impl<D> Scheduler<D> {
         !self.ready.is_empty()
     }
 
+    /// The owner of the task that is likely to run after so many others.
+    #[inline(always)]
+    pub fn upcoming(&self, ahead: usize) -> Option<Owner> {
+        self.ready.peek(ahead).map(|task| self.owner(task))
+    }
+
     pub fn ready_tasks(&self) -> usize {
         self.ready.len()
     }

@@ -56,6 +56,18 @@ pub fn without_arguments(make: impl FnOnce() -> Object) -> Object {
     exception
 }
 
+/// Gives a new exception `known` in place of its own trace if the two are the same, and returns the one that it has.
+pub fn share_trace(exception: &Object, known: Value) -> Value {
+    // SAFETY: the object is an exception, and gets an array for an array.
+    unsafe {
+        let own = slot(exception.as_ptr(), Field::Trace);
+        if (*own).is_identical(&known) {
+            replace_slot(own, known);
+        }
+        (*own).clone()
+    }
+}
+
 pub fn message_of(exception: &Object) -> String {
     exception.property(base_of(exception), "message").as_text().map(ToString::to_string).unwrap_or_default()
 }

@@ -114,6 +114,15 @@ impl Object {
         self.set_flag(sys::GC_NOT_COLLECTABLE, !wanted);
     }
 
+    /// Drops a reference that cannot have been the last way into a cycle, without listing the object as a suspect.
+    #[inline(always)]
+    pub fn drop_unsuspected(self) {
+        if self.reference_count() > 1 {
+            // SAFETY: we give up the count that we own, and it is not the last.
+            unsafe { (*self.into_raw()).gc.refcount -= 1 };
+        }
+    }
+
     #[inline(always)]
     pub fn is_collectable(&self) -> bool {
         // SAFETY: rule 2.

@@ -83,6 +83,10 @@ impl Stream {
         self.with(|stream| stream.set_eof(1));
     }
 
+    pub fn is_at_eof(self) -> bool {
+        self.with(|stream| u64::from(stream.eof()) != 0)
+    }
+
     pub fn has_flag(self, flag: u32) -> bool {
         self.with(|stream| stream.flags & flag != 0)
     }
@@ -376,10 +380,9 @@ impl Socket {
         }
     }
 
-    /// Sets what PHP believes, and what the descriptor does.
+    /// Sets only what PHP believes, not what the descriptor does.
     pub fn set_blocking(self, blocking: bool) {
         self.with(|socket| socket.is_blocked = blocking as _);
-        set_descriptor_blocking(self.fd(), blocking);
     }
 }
 

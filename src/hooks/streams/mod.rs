@@ -121,7 +121,10 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
     // SAFETY: the engine passes a live socket stream, and data of the type that the option calls for.
     contain(|| unsafe {
         let original = original(TABLE, |ops| ops.set_option);
-        let forward = || original(stream, option, value, data);
+        let forward = || {
+            Socket::from_raw(stream).map(Socket::restore_mode);
+            original(stream, option, value, data)
+        };
         if !runtime::is_started() {
             return forward();
         }

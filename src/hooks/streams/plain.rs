@@ -14,7 +14,7 @@ use super::{
     transfer::{Destination, Failure, Transfer},
 };
 use crate::{
-    hooks::{errno, fail_as, files},
+    hooks::{errno, fail_as, files, is_in},
     reactor::poll_blocking,
     runtime::{self, Backoff},
     zend::{
@@ -103,6 +103,10 @@ unsafe fn read_file(stream: Stream, fd: c_int, destination: Destination, forward
     if !is_shared {
         if !runtime::would_block_others() || runtime::is_interrupted() {
             return forward();
+        }
+        // That function asks once more after it has been told.
+        if stream.is_at_eof() && is_in(&[b"file_get_contents"]) && stream.is_named_by_argument() {
+            return 0;
         }
         let vector = libc::iovec { iov_base: destination.get().0.cast(), iov_len: destination.get().1 };
         // SAFETY: the vector is the caller's buffer; -1 reads at the current position.

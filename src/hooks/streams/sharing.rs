@@ -39,6 +39,8 @@ pub struct Sharing {
     /// PHP retries the rest of a short write, which here has already failed: where that rest is, and its length.
     pub failed_rest: Cell<(usize, usize)>,
     pub is_watched: Cell<bool>,
+    /// A TLS socket's descriptor is non-blocking, although PHP believes otherwise.
+    pub is_unblocked: Cell<bool>,
     pub is_tcp: Cell<Option<bool>>,
     /// What `stream_set_timeout()` set. PHP keeps none for a pipe, and for a socket does not know who set it.
     pub own_timeout: Cell<Option<Duration>>,

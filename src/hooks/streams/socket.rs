@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    liveness,
+    liveness, sharing,
     transfer::{Destination, Failure, Transfer},
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     runtime,
     zend::{
         exception,
-        stream::{ReadOp, Socket, WriteOp},
+        stream::{self, ReadOp, Socket, WriteOp},
         sys,
     },
 };
@@ -38,8 +38,18 @@ impl Socket {
         transfer.conclude(failure)
     }
 
+    /// Call before PHP's own code gets the socket. Between two attempts, its descriptor stays non-blocking.
+    pub(super) fn restore_mode(self) {
+        if sharing::find(self.0).is_some_and(|sharing| sharing.is_unblocked.take()) {
+            stream::set_descriptor_blocking(self.fd(), self.is_blocking());
+        }
+    }
+
     /// One turn of OpenSSL's own loop, which returns 0 both for "later" and for failure.
     fn attempt_encrypted(self, transfer: &Transfer, operation: impl FnOnce() -> isize) -> isize {
+        if !transfer.sharing.is_unblocked.replace(true) {
+            stream::set_descriptor_blocking(self.fd(), false);
+        }
         self.set_blocking(false);
         fail_as(0);
         let (done, errno) = (operation(), errno());
@@ -77,6 +87,7 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
             return Ok(count as isize);
         }
         if !socket.may_wait() || stream.has_partial_result() {
+            socket.restore_mode();
             return Ok(forward());
         }
         socket.set_timed_out(false);
@@ -127,6 +138,7 @@ pub unsafe fn write(socket: Socket, bytes: &[u8], original: WriteOp) -> isize {
         Ok(()) if !socket.may_wait() && !transfer.sharing.turn.has_free() => return 0,
         Ok(()) if !socket.may_wait() => {
             transfer.sharing.last_writer.set(runtime::current_serial());
+            socket.restore_mode();
             return forward(bytes);
         }
         Ok(()) if is_encrypted => transfer.write(bytes, &mut written, true, |rest| {
