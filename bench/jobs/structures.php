@@ -42,9 +42,10 @@ $newChannel = static fn(Runtime $runtime): object
 // Also gives the time from the start of `$end` until every member has finished.
 $waitingMembers = static fn(\Closure $end): Job => $idioms(true_async: static function (int $size) use ($end): array {
     [$scope, $gate] = [new Async\Scope(), new Async\FutureState()];
-    $wait = (new Async\Future($gate))->ignore()->await(...);
+    $opened = (new Async\Future($gate))->ignore();
+    $wait = static fn(): mixed => $opened->await();
     for ($members = [], $i = 0; $i < $size; $i++) {
-        $members[] = $scope->spawn(static fn(): mixed => $wait());
+        $members[] = $scope->spawn($wait);
     }
     Async\suspend();
     $start = hrtime(true);

@@ -15,7 +15,7 @@ const END_OF_INPUT: u32 = Wait::DISMISSED;
 #[derive(Default)]
 struct Input {
     source: Slot<Option<Cursor>>,
-    /// By position.
+    /// By position, where the key is not that position.
     keys: Slot<Array>,
     members: Slot<Array>,
     seen_keys: Slot<Array>,
@@ -50,7 +50,10 @@ impl Input {
             |object: &&Object| Handle::<Coroutine>::downcast(object).is_some() || object.is_a(AWAITABLE.get());
         let object = member.as_object().filter(is_awaitable).ok_or_else(refuse)?;
         let target = Target::of(object)?;
-        self.keys.with(|keys| keys.push(key));
+        let position = self.len().into();
+        if !matches!(key, ArrayKey::Index(index) if index == position) {
+            self.keys.with(|keys| keys.insert(&ArrayKey::Index(position), key));
+        }
         self.members.with(|members| members.push(object.clone()));
         Ok(Some(target))
     }
@@ -108,6 +111,12 @@ impl Input {
     }
 }
 
+/// The members with their positions.
+#[inline(always)]
+fn targets(members: &Array) -> impl Iterator<Item = (u32, Target<'_>)> {
+    (0..).zip(members.values()).filter_map(|(position, member)| Some((position, Target::of(member.as_object()?).ok()?)))
+}
+
 /// What a call asks for.
 #[derive(Clone, Copy)]
 struct Goal {
@@ -131,15 +140,9 @@ impl Gathering {
         let token = call.token(first + 1, &AWAITABLE)?;
         let (input, mut reader) = (Handle::new(Input::default()), None);
         if let Some(members) = call.value(first).as_array() {
-            input.keys.set(Array::with_capacity(members.len()));
             input.members.set(Array::with_capacity(members.len()));
             members.iter().try_for_each(|(key, member)| input.add(key, member).map(drop))?;
-            input
-                .members
-                .get()
-                .iter()
-                .filter_map(|(_, member)| Target::of(member.as_object()?).ok())
-                .for_each(|member| member.completion().mark_read());
+            targets(&input.members.get()).for_each(|(_, member)| member.completion().mark_read());
             input.end.set(Some(Ok(())));
         } else {
             let refuse = || {
@@ -156,29 +159,38 @@ impl Gathering {
         // The source may have failed after the last look.
         gathering.input.end.take().unwrap_or(Ok(())).and(gathered)?;
         // Only now do the results count as taken: a channel wants back what a failed call had gathered.
-        for position in gathering.results.iter().filter_map(|(position, _)| Value::from(position).as_int()) {
-            gathering.with_member(position as u32, |member| drop(member.completion().read()))?;
-        }
+        let has_result = |&(position, _): &(u32, _)| gathering.results.get(&ArrayKey::Index(position.into())).is_some();
+        targets(&gathering.input.members.get())
+            .filter(has_result)
+            .for_each(|(_, member)| member.completion().mark_taken());
         Ok(gathering)
     }
 
     fn gather(&mut self, token: Option<&Target>) -> Result<()> {
-        (0..self.input.len()).try_for_each(|position| self.record(position))?;
+        let members = self.input.members.get();
+        targets(&members).try_for_each(|(position, member)| self.record(position, member))?;
         if self.is_decided()? {
             return runtime::checkpoint();
         }
         Target::check(token)?;
         let wait = Wait::new()?;
         wait.on_token(token);
-        for position in (0..self.input.len()).filter(|&position| !self.has_recorded(position)) {
-            self.with_member(position, |member| member.arm(&wait, Awaited::object(member.object()), position))?;
+        for (position, member) in targets(&members).filter(|&(position, _)| !self.has_recorded(position)) {
+            member.arm(&wait, Awaited::object(member.object()), position);
         }
+        drop(members);
         self.input.wait.set(Some(wait.lend()));
         let mut collect = || {
             while !self.is_decided()? {
                 match wait.park_or_token(token)? {
                     END_OF_INPUT => {}
-                    position => self.record(position)?,
+                    position => {
+                        let member = Input::at(&self.input.members, position).and_then(Value::into_object);
+                        let member = member.expect("a known position");
+                        self.record(position, Target::of(&member)?)?;
+                        // The input still holds it.
+                        member.drop_unsuspected();
+                    }
                 }
             }
             Ok(())
@@ -196,12 +208,6 @@ impl Gathering {
     }
 
     #[inline(always)]
-    fn with_member<R>(&self, position: u32, work: impl FnOnce(Target) -> R) -> Result<R> {
-        let member = Input::at(&self.input.members, position).and_then(Value::into_object).expect("a known position");
-        Target::of(&member).map(work)
-    }
-
-    #[inline(always)]
     fn has_recorded(&self, position: u32) -> bool {
         let position = ArrayKey::Index(position.into());
         self.results.get(&position).is_some() || self.failures.get(&position).is_some()
@@ -209,20 +215,18 @@ impl Gathering {
 
     /// Takes the member's outcome, if it has one and we still want it.
     #[inline(always)]
-    fn record(&mut self, position: u32) -> Result<()> {
-        if self.results.len() >= self.goal.successes || self.has_recorded(position) {
+    fn record(&mut self, position: u32, member: Target) -> Result<()> {
+        let completion = member.completion();
+        if !completion.is_settled() || self.results.len() >= self.goal.successes || self.has_recorded(position) {
             return Ok(());
         }
         let key = ArrayKey::Index(position.into());
-        match self
-            .with_member(position, |member| member.completion().is_settled().then(|| member.completion().peek()))?
-        {
-            Some(Ok(result)) => self.results.insert(&key, result),
-            Some(Err(error)) if self.goal.stops_at_error => {
+        match completion.peek() {
+            Ok(result) => self.results.insert(&key, result),
+            Err(error) if self.goal.stops_at_error => {
                 return Err(error).inspect_err(Coroutine::note_awaited_failure);
             }
-            Some(Err(error)) => self.failures.insert(&key, error),
-            None => {}
+            Err(error) => self.failures.insert(&key, error),
         }
         Ok(())
     }
@@ -239,6 +243,10 @@ impl Gathering {
     }
 
     fn results(&self, in_input_order: bool, fill_null: bool) -> Array {
+        let is_complete = self.results.len() == self.input.len() as usize;
+        if is_complete && self.results.is_plain_list() && self.input.keys.with(|keys| keys.is_empty()) {
+            return self.results.clone();
+        }
         let mut results =
             if in_input_order { Array::with_capacity(self.results.len()) } else { self.keyed(&self.results) };
         for position in (0..self.input.len()).take_while(|_| in_input_order || fill_null) {

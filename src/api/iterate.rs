@@ -87,8 +87,18 @@ impl Iteration {
         Ok(())
     }
 
+    #[inline(always)]
     fn next_item(this: &Handle<Self>, job: &Job) -> Result<Option<(Value, Value)>> {
         runtime::checkpoint()?;
+        match job.source.may_wait() {
+            true => Self::next_item_in_turn(this, job),
+            false if this.is_over.get() => Ok(None),
+            false => job.source.next(),
+        }
+    }
+
+    #[inline(never)]
+    fn next_item_in_turn(this: &Handle<Self>, job: &Job) -> Result<Option<(Value, Value)>> {
         if !this.source_turn.try_acquire() {
             runtime::wait_for_permit(&this.source_turn, Awaited::Hidden)?;
         }

@@ -23,8 +23,12 @@ impl Trace for Loans {
 impl Loans {
     #[inline(always)]
     pub fn add(&mut self, resource: Value) {
-        if self.few.len() < FEW { &mut self.few } else { self.by_hash.entry(resource.identity_hash()).or_default() }
-            .push(resource);
+        if self.few.len() < FEW { self.few.push(resource) } else { self.add_by_hash(resource) }
+    }
+
+    #[inline(never)]
+    fn add_by_hash(&mut self, resource: Value) {
+        self.by_hash.entry(resource.identity_hash()).or_default().push(resource);
     }
 
     #[inline(always)]
@@ -32,6 +36,7 @@ impl Loans {
         take(&mut self.few, resource).or_else(|| self.remove_by_hash(resource))
     }
 
+    #[inline(never)]
     fn remove_by_hash(&mut self, resource: &Value) -> Option<Value> {
         let own = resource.identity_hash();
         let found = self.by_hash.get_mut(&own).and_then(|loans| Some((own, take(loans, resource)?)));

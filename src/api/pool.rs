@@ -84,6 +84,7 @@ impl Pool {
         failures.reduce(|first, next| exception::chain(next, Some(first))).map_or(Ok(()), Err)
     }
 
+    #[inline(never)]
     fn destroy(&self, resource: Value) -> Result<()> {
         self.stock.write_off();
         let destructor = self.settings.get().and_then(|settings| settings.destructor.as_ref());
@@ -141,7 +142,12 @@ impl Pool {
         {
             self.breaker.set(Breaker::Recovering);
         }
-        Ok(!self.is_closed.get() && self.breaker.get() != Breaker::Inactive)
+        Ok(self.is_serving())
+    }
+
+    #[inline(always)]
+    fn is_serving(&self) -> bool {
+        !self.is_closed.get() && self.breaker.get() != Breaker::Inactive
     }
 
     fn refusal(&self) -> Object {
@@ -152,11 +158,19 @@ impl Pool {
     }
 
     fn acquire(this: &Handle<Self>, timeout: Duration) -> Result<Value> {
-        let (permits, mut deadline) = (&this.stock.permits, None);
         // One who must wait anyway takes its place in line first.
-        if permits.has_free() {
+        if this.stock.permits.has_free() {
             runtime::checkpoint()?;
         }
+        if !(this.is_serving() && this.stock.permits.try_acquire()) {
+            Self::wait_for_permit(this, timeout)?;
+        }
+        Self::lend(this)?.ok_or_else(closed_error)
+    }
+
+    #[inline(never)]
+    fn wait_for_permit(this: &Handle<Self>, timeout: Duration) -> Result<()> {
+        let (permits, mut deadline) = (&this.stock.permits, None);
         while this.is_available()? {
             if !permits.try_acquire() {
                 let wait = Wait::new()?;
@@ -167,8 +181,8 @@ impl Pool {
                     _ => continue,
                 }
             }
-            if !this.is_closed.get() && this.breaker.get() != Breaker::Inactive {
-                return Self::lend(this)?.ok_or_else(closed_error);
+            if this.is_serving() {
+                return Ok(());
             }
             permits.release();
         }
@@ -178,23 +192,37 @@ impl Pool {
     /// Turns a permit into a resource. `None` if the pool closed meanwhile.
     #[inline(always)]
     fn lend(this: &Handle<Self>) -> Result<Option<Value>> {
-        let obtain = || {
-            while let Some(idle) = this.stock.take_idle() {
-                if let Some(resource) = this.screen("beforeAcquire", this.settings()?.before_acquire.as_ref(), idle)? {
-                    return Ok(resource);
-                }
-            }
-            this.make().or_else(|error| {
-                Some(error.clone()).filter(is_failure).map_or(Ok(()), |error| Self::report(this, Some(error)))?;
-                Err(error)
-            })
-        };
-        let resource = obtain().inspect_err(|_| this.stock.give_back(None))?;
+        let resource = Self::obtain(this).map_err(|error| this.forfeit(error))?;
         if this.is_closed.get() {
             return this.give_back(Some(resource)).map(|()| None);
         }
         this.lent.borrow_mut().add(resource.clone());
         Ok(Some(resource))
+    }
+
+    #[inline(always)]
+    fn obtain(this: &Handle<Self>) -> Result<Value> {
+        while let Some(idle) = this.stock.take_idle() {
+            if let Some(resource) = this.screen("beforeAcquire", this.settings()?.before_acquire.as_ref(), idle)? {
+                return Ok(resource);
+            }
+        }
+        Self::make_or_report(this)
+    }
+
+    #[inline(never)]
+    fn make_or_report(this: &Handle<Self>) -> Result<Value> {
+        this.make().or_else(|error| {
+            Some(error.clone()).filter(is_failure).map_or(Ok(()), |error| Self::report(this, Some(error)))?;
+            Err(error)
+        })
+    }
+
+    /// Gives back the permit of a step that has failed, and lost its resource.
+    #[cold]
+    fn forfeit(&self, error: Object) -> Object {
+        self.stock.give_back(None);
+        error
     }
 
     fn release(this: &Handle<Self>, resource: &Value) -> Result<()> {
@@ -205,14 +233,14 @@ impl Pool {
             return this.give_back(Some(resource));
         }
         let screened = this.screen("beforeRelease", this.settings()?.before_release.as_ref(), resource);
-        let kept = screened.inspect_err(|_| this.stock.give_back(None))?;
+        let kept = screened.map_err(|error| this.forfeit(error))?;
         let is_rejected = kept.is_none();
         this.give_back(kept)?;
         let failure = || exception::new(Class::exception(), "Resource validation failed");
-        Self::report(this, (is_rejected && this.strategy.is_some()).then(failure))
+        if this.strategy.is_some() { Self::report(this, is_rejected.then(failure)) } else { Ok(()) }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn report(this: &Handle<Self>, failure: Option<Object>) -> Result<()> {
         let Some(strategy) = this.strategy.get() else { return Ok(()) };
         match failure {
@@ -223,7 +251,7 @@ impl Pool {
 
     fn fill_to_minimum(&self) -> Result<()> {
         while self.stock.total() < self.settings()?.min && !self.is_closed.get() && self.stock.permits.try_acquire() {
-            let resource = self.make().inspect_err(|_| self.stock.give_back(None))?;
+            let resource = self.make().map_err(|error| self.forfeit(error))?;
             self.give_back(Some(resource))?;
         }
         Ok(())
@@ -253,7 +281,7 @@ impl Pool {
         let (hook, count) = (self.settings()?.healthcheck.as_ref(), self.stock.idle().len());
         for _ in (0..count).take_while(|_| hook.is_some() && self.stock.permits.try_acquire()) {
             let screened = self.stock.take_idle().map_or(Ok(None), |idle| self.screen("healthcheck", hook, idle));
-            self.give_back(screened.inspect_err(|_| self.stock.give_back(None))?)?;
+            self.give_back(screened.map_err(|error| self.forfeit(error))?)?;
         }
         if self.breaker.get() == Breaker::Inactive { Ok(()) } else { self.fill_to_minimum() }
     }

@@ -15,6 +15,7 @@ use crate::{
         self, Awaitable, Awaited, Body, Cause, Completion, Coroutine, Enlistment, Permits, Queue, Scope, Supervisor,
         errors,
     },
+    sync::Roster,
     zend::{
         Array, ArrayKey, Call, Callable, Class, ClassBuilder, Collector, Function, Handle, Native, NativeClass, Object,
         Result, Sequence, Slot, Value, exception,
@@ -32,7 +33,7 @@ struct Task {
 /// Tasks go by their number, which counts up in the order of spawning.
 #[derive(Default)]
 struct Ledger {
-    tasks: BTreeMap<u64, Task>,
+    tasks: Roster<Task>,
     /// From rank to number: of all that have ended, and of those that succeeded. A group is only ever asked for
     /// the first of each, and keeps no more.
     ended: BTreeMap<u64, u64>,
@@ -41,6 +42,12 @@ struct Ledger {
     next_number: u64,
     next_rank: u64,
     running: usize,
+}
+
+impl Ledger {
+    fn task(&mut self, number: u64) -> &Task {
+        self.tasks.get_mut(number).expect("the ledger names only tasks that it has")
+    }
 }
 
 /// Tasks with their numbers.
@@ -131,8 +138,7 @@ impl<const FORGETS: bool> Sequence for Group<FORGETS> {
 
     fn next(this: &Handle<Self>, position: &Cell<u64>) -> Result<Option<(Value, Value)>> {
         loop {
-            let next =
-                this.ledger.borrow().tasks.range(position.get()..).next().map(|(&number, task)| (number, task.rank));
+            let next = this.ledger.borrow().tasks.from(position.get()).next().map(|(number, task)| (number, task.rank));
             match next {
                 Some((number, Some(_))) => {
                     position.set(number + 1);
@@ -187,10 +193,10 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
         let key = key.unwrap_or_else(|| this.free_index());
         this.keys.with(|keys| keys.insert(&key, ()));
-        let mut ledger = this.ledger.borrow_mut();
-        let number = ledger.next_number;
-        ledger.next_number += 1;
+        let number = this.ledger.borrow().next_number;
         coroutine.supervise(Supervisor { owner: this.as_object().clone(), key: number, on_settled: Self::on_settled });
+        let mut ledger = this.ledger.borrow_mut();
+        ledger.next_number += 1;
         if this.suppresses_errors.get() {
             coroutine.completion.mark_read();
         }
@@ -222,14 +228,14 @@ impl<const FORGETS: bool> Group<FORGETS> {
         if FORGETS || ledger.ended.is_empty() {
             ledger.ended.insert(rank, number);
         }
-        if let Some(task) = ledger.tasks.get_mut(&number) {
+        if let Some(task) = ledger.tasks.get_mut(number) {
             task.rank = Some(rank);
             if task.coroutine.completion.has_succeeded() && (FORGETS || ledger.succeeded.is_empty()) {
                 ledger.succeeded.insert(rank, number);
             }
         }
         match ledger.queued.pop_front() {
-            Some(next) => ledger.tasks[&next].coroutine.start(),
+            Some(next) => ledger.task(next).coroutine.start(),
             None => ledger.running -= 1,
         }
         drop(guard);
@@ -333,7 +339,8 @@ impl<const FORGETS: bool> Group<FORGETS> {
                 if FORGETS {
                     self.keys.set(Array::default());
                     let Ledger { next_number, next_rank, .. } = *self.ledger.borrow();
-                    forgotten.extend(self.ledger.replace(Ledger { next_number, next_rank, ..Ledger::default() }).tasks);
+                    let old = self.ledger.replace(Ledger { next_number, next_rank, ..Ledger::default() });
+                    forgotten.extend(old.tasks.from(0).map(|(number, task)| (number, task.clone())));
                 }
                 let is_wanted = failures.is_empty() || matches!(question, Question::AllSuccesses);
                 Some((if is_wanted { Ok(results.into()) } else { Err(combine(&failures)) }, forgotten))
@@ -343,9 +350,9 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
     fn deliver(&self, number: u64) -> Task {
         let mut ledger = self.ledger.borrow_mut();
-        let task = ledger.tasks[&number].clone();
+        let task = ledger.task(number).clone();
         if let Some(rank) = task.rank.filter(|_| FORGETS) {
-            let _forgotten = ledger.tasks.remove(&number);
+            let _forgotten = ledger.tasks.remove(number);
             ledger.ended.remove(&rank);
             ledger.succeeded.remove(&rank);
             self.keys.with(|keys| keys.remove(&task.key));
@@ -367,7 +374,7 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
     fn mark_all_read(&self) {
         let ledger = self.ledger.borrow();
-        let unmarked = ledger.tasks.range(self.read_below.replace(ledger.next_number)..);
+        let unmarked = ledger.tasks.from(self.read_below.replace(ledger.next_number));
         unmarked.for_each(|(_, task)| task.coroutine.completion.mark_read());
     }
 

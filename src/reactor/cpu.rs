@@ -22,12 +22,10 @@ impl Times {
         let [user, nice, system, idle, io_wait, irq, soft_irq, steal, ..] = ticks[..] else {
             return Err(io::ErrorKind::InvalidData.into());
         };
-        // SAFETY: `usage` is plain data for the kernel to fill; `sysconf` has no preconditions.
-        let (usage, ticks_per_second, cpus) = unsafe {
-            let mut usage = mem::zeroed();
-            libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-            (usage, libc::sysconf(libc::_SC_CLK_TCK), libc::sysconf(libc::_SC_NPROCESSORS_ONLN))
-        };
+        let usage = usage_of(libc::RUSAGE_SELF);
+        // SAFETY: `sysconf` has no preconditions.
+        let (ticks_per_second, cpus) =
+            unsafe { (libc::sysconf(libc::_SC_CLK_TCK), libc::sysconf(libc::_SC_NPROCESSORS_ONLN)) };
         let tick = 1_000_000_000 / ticks_per_second.max(1) as u64;
         let nanos = |time: libc::timeval| time.tv_sec as u64 * 1_000_000_000 + time.tv_usec as u64 * 1000;
         Ok(Self {
@@ -38,6 +36,15 @@ impl Times {
             host_busy: (user + nice + system + irq + soft_irq + steal) * tick,
             cpus: cpus.max(1) as u64,
         })
+    }
+}
+
+pub(super) fn usage_of(who: libc::c_int) -> libc::rusage {
+    // SAFETY: it is plain data for the kernel to fill.
+    unsafe {
+        let mut usage = mem::zeroed();
+        libc::getrusage(who, &mut usage);
+        usage
     }
 }
 

@@ -1,6 +1,6 @@
 //! The memory of the process as a whole.
 
-use std::mem;
+use super::cpu::usage_of;
 
 pub fn page() -> usize {
     // SAFETY: `sysconf` has no preconditions.
@@ -9,13 +9,7 @@ pub fn page() -> usize {
 
 /// A running total that no stack of this thread grows faster than: a page for each fault.
 pub fn faulted_bytes() -> usize {
-    // SAFETY: `usage` is plain data for the kernel to fill.
-    let usage: libc::rusage = unsafe {
-        let mut usage = mem::zeroed();
-        libc::getrusage(libc::RUSAGE_THREAD, &mut usage);
-        usage
-    };
-    usage.ru_minflt as usize * page()
+    usage_of(libc::RUSAGE_THREAD).ru_minflt as usize * page()
 }
 
 /// Asks the CPU to load these addresses into its cache. They need not be valid.
@@ -29,6 +23,11 @@ pub fn prefetch(start: usize, length: usize) {
         };
         _ = address;
     }
+}
+
+#[inline(always)]
+pub fn prefetch_value<T>(value: &T) {
+    prefetch(&raw const *value as usize, size_of::<T>() + 63);
 }
 
 /// glibc keeps freed blocks that lie between live ones until it is told not to.

@@ -73,13 +73,17 @@ impl Completion {
 
     #[inline(always)]
     pub fn read(&self) -> Result<Value> {
-        self.taken.set(self.is_settled());
+        self.mark_taken();
         self.peek().inspect_err(|_| self.mark_read())
     }
 
     #[cold]
     fn read_failure(&self) -> Result<()> {
         self.read().map(drop).inspect_err(Coroutine::note_awaited_failure)
+    }
+
+    pub fn mark_taken(&self) {
+        self.taken.set(self.is_settled());
     }
 
     pub fn is_taken(&self) -> bool {
@@ -232,7 +236,7 @@ impl<'a> Target<'a> {
         if !completion.has_succeeded() {
             completion.read_failure()?;
         }
-        completion.taken.set(completion.is_settled());
+        completion.mark_taken();
         Ok(completion.value.get())
     }
 

@@ -39,8 +39,10 @@ impl Context {
     /// `None` unless the value is a string or an object.
     #[inline(always)]
     pub fn key(value: &Value) -> Option<ArrayKey> {
-        let by_id = value.as_object().map(|object| ArrayKey::Index(object.id().into()));
-        by_id.or_else(|| value.as_text().cloned().map(ArrayKey::Name))
+        match value.as_text() {
+            Some(name) => Some(ArrayKey::Name(name.clone())),
+            None => Some(ArrayKey::Index(value.as_object()?.id().into())),
+        }
     }
 
     #[inline(always)]
@@ -50,10 +52,16 @@ impl Context {
 
     #[inline(always)]
     pub fn find(&self, key: &ArrayKey) -> Option<Value> {
-        self.find_local(key).or_else(|| {
-            std::iter::successors(self.parent.get(), |context| context.parent.get())
-                .find_map(|context| context.find_local(key))
-        })
+        match self.find_local(key) {
+            None => self.find_above(key),
+            found => found,
+        }
+    }
+
+    #[inline(never)]
+    fn find_above(&self, key: &ArrayKey) -> Option<Value> {
+        std::iter::successors(self.parent.get(), |context| context.parent.get())
+            .find_map(|context| context.find_local(key))
     }
 
     /// `key_value` is what `key` was made from.

@@ -11,8 +11,8 @@ use crate::{
     reactor::Instant,
     sched::{State, TaskId},
     zend::{
-        Arguments, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace, Value,
-        WeakHandle, exception, state::Inheritance,
+        Arguments, Boxed, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace,
+        Value, WeakHandle, exception, state::Inheritance,
     },
 };
 
@@ -68,7 +68,7 @@ pub struct Coroutine {
     pub(super) worker: Cell<Option<WorkerRef>>,
     pub(super) body: Slot<Body>,
     pub(super) inheritance: Slot<Inheritance>,
-    pub(super) extras: Slot<Option<Box<Extras>>>,
+    pub(super) extras: Slot<Option<Boxed<Extras>>>,
     pub spawned_at: Location,
     pub(super) born_at: Instant,
     pub(super) started: Cell<bool>,
@@ -122,6 +122,7 @@ impl Coroutine {
         unsafe { owner.peek() }.body.with(|body| matches!(body, Body::Helper(..)))
     }
 
+    #[inline(always)]
     pub fn current() -> Result<Handle<Self>> {
         current_task().map(Self::of)
     }
@@ -227,8 +228,9 @@ impl Coroutine {
         holder
     }
 
+    #[inline]
     pub(super) fn with_extras<R>(&self, work: impl FnOnce(&mut Extras) -> R) -> R {
-        self.extras.with(|extras| work(extras.get_or_insert_default()))
+        self.extras.with(|extras| work(extras.get_or_insert_with(|| Boxed::build(Extras::default))))
     }
 
     pub fn cancel(&self, reason: &Object, cause: Cause) {
@@ -360,9 +362,10 @@ impl Coroutine {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn context(this: &Handle<Self>) -> Handle<Context> {
-        this.as_object().set_collectable(true);
-        this.with_extras(|extras| extras.context.clone()).unwrap_or_else(|| {
+        this.extras.with(|extras| extras.as_ref()?.context.clone()).unwrap_or_else(|| {
+            this.as_object().set_collectable(true);
             let context = Context::create(None);
             this.with_extras(|extras| extras.context.insert(context).clone())
         })

@@ -206,16 +206,17 @@ fn dispatch(me: TaskId) -> Option<Stop> {
 /// Each link from a task to its stack is a cache miss in a crowd, so each is asked for a turn before it is followed.
 #[inline(never)]
 fn prefetch_upcoming(sched: &Scheduler<Poller>) {
-    let worker_of = |ahead| {
+    let look_at = |ahead, look: fn(&Coroutine)| {
         // SAFETY: rule 1.
-        sched
-            .upcoming(ahead)
-            .and_then(|owner| unsafe { WeakHandle::<Coroutine>::from_address(owner).peek().worker.get() })
+        sched.upcoming(ahead).inspect(|&owner| unsafe { look(WeakHandle::<Coroutine>::from_address(owner).peek()) });
     };
     sched.upcoming(12).inspect(|&owner| memory::prefetch(owner - size_of::<Coroutine>(), size_of::<Coroutine>() + 64));
-    worker_of(9).inspect(|worker| worker.prefetch());
-    worker_of(6).inspect(|worker| worker.prefetch_page());
-    worker_of(2).inspect(|worker| worker.prefetch_stack());
+    look_at(9, |coroutine| {
+        coroutine.extras.with(|extras| extras.as_deref().map(memory::prefetch_value));
+        coroutine.worker.get().inspect(|worker| worker.prefetch());
+    });
+    look_at(6, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch_page));
+    look_at(2, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch_stack));
 }
 
 #[inline(never)]

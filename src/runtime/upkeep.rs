@@ -12,6 +12,7 @@ use crate::{
 const IDLE_PERIOD: Duration = Duration::from_secs(1);
 /// Between two looks at the clock. Each turn can fill one stack unseen.
 const TURNS_PER_LOOK: u8 = 32;
+const MOST_PERIODS_UNSCANNED: u32 = 32;
 /// They hold about 8 MB.
 const MANY_STACKS: usize = 1024;
 
@@ -20,7 +21,9 @@ struct Upkeep {
     last_look: Cell<Instant>,
     period_start: Cell<Instant>,
     faulted_at_audit: Cell<usize>,
-    has_marked_many: Cell<bool>,
+    has_freed_much: Cell<bool>,
+    /// Periods in which the tables have been too large.
+    periods_oversized: Cell<u32>,
 }
 
 static UPKEEP: PhpThread<Upkeep> = PhpThread::new(Upkeep {
@@ -28,7 +31,8 @@ static UPKEEP: PhpThread<Upkeep> = PhpThread::new(Upkeep {
     last_look: Cell::new(Instant::ZERO),
     period_start: Cell::new(Instant::ZERO),
     faulted_at_audit: Cell::new(0),
-    has_marked_many: Cell::new(false),
+    has_freed_much: Cell::new(false),
+    periods_oversized: Cell::new(0),
 });
 
 /// Returns whether the main script should [`audit_stacks`].
@@ -73,19 +77,29 @@ pub fn give_back() -> Option<Instant> {
     let now = Instant::now();
     if now.since(UPKEEP.period_start.get()) >= IDLE_PERIOD {
         UPKEEP.period_start.set(now);
-        UPKEEP.has_marked_many.set(worker::mark_surplus() > MANY_STACKS);
-        if sched(|sched| sched.may_shrink() && sched.shrink()) {
-            engine::return_free_pages();
-            memory::return_free_blocks();
-        }
+        let (has_many_going, has_shrunk) = (worker::mark_surplus() > MANY_STACKS, shrink_tables());
+        UPKEEP.has_freed_much.update(|earlier| earlier || has_many_going || has_shrunk);
     }
     if worker::retire_surplus() {
         return Some(now);
     }
-    if UPKEEP.has_marked_many.take() {
+    if UPKEEP.has_freed_much.take() {
+        engine::return_free_pages();
         memory::return_free_blocks();
     }
     Some(UPKEEP.period_start.get() + IDLE_PERIOD)
+}
+
+/// One wait at the end of a table can hold it at its size for long, so a scan that gains nothing is repeated ever less.
+fn shrink_tables() -> bool {
+    if !sched(|sched| sched.may_shrink()) {
+        return false;
+    }
+    let periods = UPKEEP.periods_oversized.get().wrapping_add(1);
+    let has_shrunk =
+        (periods.is_power_of_two() || periods.is_multiple_of(MOST_PERIODS_UNSCANNED)) && sched(|sched| sched.shrink());
+    UPKEEP.periods_oversized.set(if has_shrunk { 0 } else { periods });
+    has_shrunk
 }
 
 /// If so, even a script that is alone should wait through the scheduler, which is where memory is given back.

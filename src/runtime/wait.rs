@@ -107,8 +107,7 @@ impl Queue {
     pub fn wake_all(&self) {
         #[inline(never)]
         fn wake_all(queue: QueueId) {
-            let mut sched = scheduler();
-            while sched.fire_first(queue).is_some() {}
+            scheduler().fire_all(queue);
         }
         self.0.get().into_iter().for_each(wake_all);
     }

@@ -266,7 +266,7 @@ impl WorkerRef {
 
     #[inline(always)]
     pub fn prefetch(self) {
-        memory::prefetch(self.0.as_ptr() as usize, size_of::<Worker>() + 63);
+        memory::prefetch_value(self.get());
     }
 
     /// The first access to a page also has to read the page tables.
@@ -278,7 +278,9 @@ impl WorkerRef {
     /// The innermost frames of its two stacks, which is all that a shallow coroutine has.
     #[inline(always)]
     pub fn prefetch_stack(self) {
-        memory::prefetch(self.get().depth.get().wrapping_sub(256), 2304);
+        let innermost = self.get().depth.get().wrapping_sub(192);
+        memory::prefetch(innermost, (self.get().context.get() as usize).wrapping_sub(innermost).min(2048));
+        self.frame().inspect(|frame| memory::prefetch(frame.address() - 256, 384));
     }
 
     /// `registers` lie in the innermost native frame.

@@ -26,15 +26,13 @@ pub struct BuiltIn(pub(super) NonNull<sys::zend_function>);
 
 impl BuiltIn {
     /// Every function and method that has a body. Call before any PHP code is compiled.
-    pub fn all() -> Vec<Self> {
+    pub fn all() -> impl Iterator<Item = Self> {
         // SAFETY: rule 1; the tables hold functions and classes.
         unsafe {
             let classes = patch::pointers_in::<sys::zend_class_entry>(global!(compiler_globals.class_table));
-            let tables = classes
-                .into_iter()
-                .map(|class| &raw mut (*class).function_table)
-                .chain([global!(compiler_globals.function_table)]);
-            tables.flat_map(|table| patch::pointers_in(table)).filter_map(|function| Self::from_raw(function)).collect()
+            let tables =
+                classes.map(|class| &raw mut (*class).function_table).chain([global!(compiler_globals.function_table)]);
+            tables.flat_map(|table| patch::pointers_in(table)).filter_map(|function| Self::from_raw(function))
         }
     }
 
@@ -75,9 +73,10 @@ impl BuiltIn {
         unsafe { bytes_of(self.data().function_name) }
     }
 
-    pub fn extension(&self) -> &[u8] {
-        // SAFETY: a module has a static name.
-        unsafe { self.data().module.as_ref().map_or(&[], |module| std::ffi::CStr::from_ptr(module.name).to_bytes()) }
+    /// As [`extension_number`] gives it.
+    pub fn extension(&self) -> Option<usize> {
+        // SAFETY: a function's module is null or loaded.
+        unsafe { self.data().module.as_ref() }.map(|module| module.module_number as usize)
     }
 
     pub fn handler(&self) -> Handler {
@@ -156,7 +155,7 @@ impl Class {
     }
 }
 
-fn extension_number(name: &str) -> Option<usize> {
+pub fn extension_number(name: &str) -> Option<usize> {
     // SAFETY: rule 1; the registry holds modules.
     unsafe {
         let module =

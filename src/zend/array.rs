@@ -198,6 +198,20 @@ impl Array {
     }
 
     #[inline(always)]
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let size = if self.is_packed() { size_of::<Value>() } else { size_of::<sys::Bucket>() };
+        // SAFETY: the position is in use, and a bucket starts with its value.
+        let at =
+            move |position| unsafe { Value::view(self.table().__bindgen_anon_1.arPacked.byte_add(position * size)) };
+        (0..self.table().nNumUsed as usize).map(at).filter(|value| !value.is_undef()).map(Value::dereferenced)
+    }
+
+    /// If true, its keys are 0, 1, 2 and so on, in that order.
+    pub fn is_plain_list(&self) -> bool {
+        self.is_packed() && self.len() == self.table().nNumUsed as usize
+    }
+
+    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (ArrayKey, &Value)> {
         let mut position = 0;
         std::iter::from_fn(move || {

@@ -31,6 +31,10 @@ impl Frame {
         unsafe { Value::view(&self.data().This) }.as_object()
     }
 
+    pub fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
     /// `static`, in a static method.
     pub fn called_class(self) -> Option<super::Class> {
         // SAFETY: rule 3; without an object, that field holds a class or null.

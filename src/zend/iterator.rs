@@ -179,7 +179,13 @@ impl Cursor {
         }
     }
 
+    #[inline(always)]
+    pub fn may_wait(&self) -> bool {
+        matches!(self, Self::Object(..))
+    }
+
     /// The next key and value. A `Traversable` may wait, and must not be entered by two coroutines at once.
+    #[inline(always)]
     pub fn next(&self) -> Result<Option<(Value, Value)>> {
         match self {
             Self::Array(array, position) => Ok(array.entry_from(position.get()).map(|(key, value, next)| {

@@ -20,6 +20,7 @@ macro_rules! global {
 
 pub mod annotation;
 mod array;
+mod boxed;
 mod call;
 mod callable;
 mod class;
@@ -44,6 +45,7 @@ pub mod third_root;
 mod value;
 
 pub use array::{Array, ArrayKey};
+pub use boxed::Boxed;
 pub use call::Call;
 pub use callable::{Arguments, Callable};
 pub use class::{Backing, Class, ClassBuilder, ClassSlot, Enum};

@@ -102,14 +102,14 @@ unsafe fn write_word(slot: *mut usize, word: usize, objects: &[LoadedObject]) ->
 /// The pointers that an engine table holds.
 ///
 /// # Safety
-/// `table` must be a live table of pointers to `T`.
-pub(super) unsafe fn pointers_in<T>(table: *mut sys::HashTable) -> Vec<*mut T> {
+/// `table` must be a live table of pointers to `T`, and get no new entry while the result is in use.
+pub(super) unsafe fn pointers_in<T>(table: *mut sys::HashTable) -> impl Iterator<Item = *mut T> {
     // SAFETY: these tables have string keys, so they are made of buckets.
     unsafe {
         let buckets = slice::from_raw_parts((*table).__bindgen_anon_1.arData, (*table).nNumUsed as usize);
         let is_pointer =
             |bucket: &&sys::Bucket| [sys::IS_PTR, sys::IS_RESOURCE].contains(&bucket.val.u1.v.type_.into());
-        buckets.iter().filter(is_pointer).map(|b| b.val.value.ptr.cast()).collect()
+        buckets.iter().filter(is_pointer).map(|b| b.val.value.ptr.cast())
     }
 }
 

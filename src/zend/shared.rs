@@ -1,6 +1,6 @@
 use std::{cell::Cell, ops::Deref, ptr::NonNull};
 
-use super::sys;
+use super::Boxed;
 
 struct Counted<T> {
     count: Cell<usize>,
@@ -12,13 +12,7 @@ pub struct Shared<T>(NonNull<Counted<T>>);
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
-        const { assert!(align_of::<T>() <= 8) };
-        // SAFETY: the block fits a `Counted<T>`, and the engine never returns null.
-        unsafe {
-            let block = NonNull::new_unchecked(sys::true_async_allocate(size_of::<Counted<T>>()).cast());
-            block.write(Counted { count: Cell::new(1), value });
-            Self(block)
-        }
+        Self(Boxed::build(|| Counted { count: Cell::new(1), value }).into_raw())
     }
 
     fn counted(&self) -> &Counted<T> {
@@ -47,10 +41,7 @@ impl<T> Drop for Shared<T> {
         self.counted().count.update(|count| count - 1);
         if self.counted().count.get() == 0 {
             // SAFETY: that was the last count.
-            unsafe {
-                self.0.drop_in_place();
-                sys::true_async_free(self.0.as_ptr().cast());
-            }
+            drop(unsafe { Boxed::from_raw(self.0) });
         }
     }
 }

@@ -6,7 +6,7 @@ use std::{
     ops::Deref,
 };
 
-use super::{Array, Callable, Handle, Object, Value, sys};
+use super::{Array, Boxed, Callable, Handle, Object, Value, sys};
 
 /// A static that only PHP's thread touches. A thread-safe build would make this a thread local.
 pub struct PhpThread<T>(T);
@@ -156,7 +156,7 @@ traces! {
     [T] Handle<T>: |handle, gc| handle.as_object().trace(gc);
     [T: Trace + Default] Slot<T>: |slot, gc| slot.with(|held| held.trace(gc));
     [T: Trace] RefCell<T>: |cell, gc| if let Ok(held) = cell.try_borrow() { held.trace(gc) };
-    [T: Trace] Box<T>: |boxed, gc| T::trace(boxed, gc);
+    [T: Trace] Boxed<T>: |boxed, gc| T::trace(boxed, gc);
     [T: Trace] Option<T>: |option, gc| option.iter().for_each(|held| held.trace(gc));
     [T: Trace] Vec<T>: |list, gc| list.iter().for_each(|held| held.trace(gc));
     [T: Trace] VecDeque<T>: |list, gc| list.iter().for_each(|held| held.trace(gc));

@@ -278,7 +278,7 @@ impl Stream {
             resource.type_ = RETIRED_TYPE.get();
             if (*stream).is_persistent() != 0 {
                 let entries = patch::pointers_in::<sys::zend_resource>(&raw mut eg!(persistent_list));
-                for entry in entries.into_iter().filter(|&entry| (*entry).ptr == stream.cast()) {
+                for entry in entries.filter(|&entry| (*entry).ptr == stream.cast()) {
                     ((*entry).type_, (*entry).ptr) = (-1, ptr::null_mut());
                 }
             }

@@ -143,6 +143,19 @@ impl Value {
         unsafe { sys::zend_is_identical(self.as_ptr(), other.as_ptr()) }
     }
 
+    #[inline(always)]
+    pub(super) fn has_same_bits(&self, other: &Self) -> bool {
+        (self.payload, self.type_info) == (other.payload, other.type_info)
+    }
+
+    /// Whether both are arrays whose values match in order.
+    #[inline(always)]
+    pub(super) fn has_same_elements(&self, other: &Self, matches: impl Fn(&Self, &Self) -> bool) -> bool {
+        self.as_array().zip(other.as_array()).is_some_and(|(own, other)| {
+            own.len() == other.len() && own.values().zip(other.values()).all(|(own, other)| matches(own, other))
+        })
+    }
+
     /// Equal for identical values. Nested arrays count only by their size.
     pub fn identity_hash(&self) -> u64 {
         let shallow = |value: &Self| match (value.as_text(), value.as_array(), value.kind()) {

@@ -158,9 +158,9 @@ impl Connection {
 
     /// Runs the library's own code for a call that has its turn.
     #[inline(always)]
-    pub fn run<R>(&self, call: impl FnOnce() -> R) -> R {
-        let pdo = (std::ptr::eq(self.library, table::PDO)).then(|| self.object()).flatten();
-        match pdo.as_ref().and_then(table::pdo_of).is_some_and(Pdo::shares_cache) {
+    pub fn run<R>(&self, link: &Link, call: impl FnOnce() -> R) -> R {
+        let pdo = link.object.as_ref().filter(|_| std::ptr::eq(self.library, table::PDO));
+        match pdo.and_then(table::pdo_of).is_some_and(Pdo::shares_cache) {
             true => runtime::without_switching("using SQLite's shared cache", call),
             false => call(),
         }

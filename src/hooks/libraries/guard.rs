@@ -134,9 +134,9 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
     let result = match recalled {
         Some(answer) => Ok(answer),
         None if entry.library.name == "sockets" => {
-            exchange_bytes(entry, &link, &me, || exchange(entry, &connection, &me, call))
+            exchange_bytes(entry, &link, &me, || exchange(entry, &connection, &link, &me, call))
         }
-        None => exchange(entry, &connection, &me, call),
+        None => exchange(entry, &connection, &link, &me, call),
     };
     drop(connection.graveyard.take());
     // Only libraries without pins can tell cheaply whether they are held.
@@ -146,14 +146,14 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
 }
 
 #[inline(always)]
-fn exchange(entry: &Entry, connection: &Connection, me: &Handle<Coroutine>, call: &Call) -> Result<Value> {
+fn exchange(entry: &Entry, connection: &Connection, link: &Link, me: &Handle<Coroutine>, call: &Call) -> Result<Value> {
     if !matches!(entry.role, Role::Quiet | Role::Pooling | Role::Answer | Role::InsertId) {
         connection.answers.take_over(connection, me, entry)?;
     }
     let result = if curl::is_curl(entry) {
         curl::call(entry, connection, call)
     } else {
-        connection.run(|| call.forward(entry.original))
+        connection.run(link, || call.forward(entry.original))
     };
     match (entry.role, &result) {
         (Role::Pin, Ok(accepted)) => connection.is_pinned.set(accepted.is_truthy()),

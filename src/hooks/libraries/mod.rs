@@ -119,10 +119,12 @@ impl Library {
         self.objects.iter().any(|prefix| object.file_name().starts_with(prefix.as_bytes())) && self.is_loaded()
     }
 
-    fn role_of(&self, name: &str) -> Role {
-        let matches =
-            |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |prefix| name.starts_with(prefix));
-        self.roles.iter().find(|(pattern, _)| matches(pattern)).map_or(Role::Exchange, |&(_, role)| role)
+    fn role_of(&self, name: &[u8]) -> Role {
+        let matches = |pattern: &[u8]| match pattern {
+            [prefix @ .., b'*'] => name.starts_with(prefix),
+            whole => whole == name,
+        };
+        self.roles.iter().find(|(pattern, _)| matches(pattern.as_bytes())).map_or(Role::Exchange, |&(_, role)| role)
     }
 
     fn classes(&self) -> &[Option<Class>] {
@@ -184,24 +186,26 @@ impl Entry {
 /// The note that `function` needs, if any.
 fn entry_for(function: BuiltIn, library: &'static Library) -> Option<&'static Entry> {
     let name = String::from_utf8(function.name().to_ascii_lowercase()).ok()?;
-    let role = library.role_of(&name);
+    let role = library.role_of(name.as_bytes());
     (role != Role::Untouched)
         .then(|| &*Box::leak(Box::new(Entry { original: function.handler(), library, role, name })))
 }
 
 pub fn install() {
     rows::install();
-    let mut last: (Vec<u8>, _) = (Vec::new(), None);
-    for function in BuiltIn::all() {
-        if last.0 != function.extension() {
-            let has_it =
-                |library: &&Library| library.extensions.iter().any(|name| name.as_bytes() == function.extension());
-            last = (function.extension().to_vec(), LIBRARIES.iter().find(has_it));
+    let mut by_extension = Vec::new();
+    for library in &LIBRARIES {
+        for number in library.extensions.iter().filter_map(|name| annotation::extension_number(name)) {
+            by_extension.resize(by_extension.len().max(number + 1), None);
+            by_extension[number] = Some(library);
         }
-        last.1
+    }
+    BuiltIn::all().for_each(|function| {
+        let library = function.extension().and_then(|number| *by_extension.get(number)?);
+        library
             .and_then(|library| entry_for(function, library))
             .inspect(|&entry| function.annotate(entry, guard::HANDLER));
-    }
+    });
 }
 
 pub fn install_on_first_use() {

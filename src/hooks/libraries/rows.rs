@@ -28,16 +28,13 @@ fn in_turn<R>(statement: &Value, fetch: impl FnOnce() -> R) -> Option<R> {
     let library = PDO;
     let link =
         statement.as_object().filter(|_| runtime::live_coroutines() > 1).and_then(|object| library.link_of(object));
-    let Some((connection, me)) = link
-        .map(|link| connection::of(library, &link))
-        .zip(runtime::is_started().then(Coroutine::current).and_then(Result::ok))
-    else {
+    let Some((link, me)) = link.zip(runtime::is_started().then(Coroutine::current).and_then(Result::ok)) else {
         return Some(fetch());
     };
-    let mut fetched = None;
+    let (connection, mut fetched) = (connection::of(library, &link), None);
     let outcome = in_carrier(0, library, || {
         let turn = (!connection.is_in_call_of(&me)).then(|| connection.enter(&me, Awaited::Hidden)).transpose()?;
-        fetched = Some(connection.run(fetch));
+        fetched = Some(connection.run(&link, fetch));
         let outcome = exception::check();
         turn.into_iter().for_each(|turn| connection.leave(&me, turn, true));
         outcome

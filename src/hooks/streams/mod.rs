@@ -122,7 +122,7 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
     contain(|| unsafe {
         let original = original(TABLE, |ops| ops.set_option);
         let forward = || {
-            Socket::from_raw(stream).map(Socket::restore_mode);
+            Socket::from_raw(stream).into_iter().for_each(Socket::restore_mode);
             original(stream, option, value, data)
         };
         if !runtime::is_started() {

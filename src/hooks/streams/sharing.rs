@@ -191,17 +191,16 @@ pub fn wait_inside_operation(
     if sharing.is_closed() {
         return Ok(Woken::Closed);
     }
-    sharing.inner_pins.update(|pins| pins + 1);
-    let woken = sharing.wait(stream, |wait| {
-        arm(wait)?;
-        wait.until(deadline);
-        wait.park()
-    });
-    sharing.inner_pins.update(|pins| pins - 1);
-    woken
+    pinning(stream, || {
+        sharing.wait(stream, |wait| {
+            arm(wait)?;
+            wait.until(deadline);
+            wait.park()
+        })
+    })
 }
 
-/// Runs an operation of PHP's that calls PHP code, which may wait for anything.
+/// Runs a part of PHP's own operation that may wait.
 pub fn pinning<R>(stream: Stream, operation: impl FnOnce() -> R) -> R {
     let pin = Bystander(stream, of(stream));
     pin.1.pins.update(|pins| pins + 1);
