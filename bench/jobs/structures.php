@@ -157,13 +157,14 @@ return [
         }
     }),
     'dispose of waiting members' => $waitingMembers(static fn(Async\Scope $scope): mixed => $scope->dispose()),
-    'withdraw a receiver' => $idioms(true_async: static function (int $size): void {
+    'withdraw a receiver' => $idioms(true_async: static function (int $size): array {
         for ($channel = new Async\Channel(), $futures = [], $i = 0; $i < $size; $i++) {
             $futures[] = $channel->recvAsync();
         }
-        $reason = new Async\AsyncCancellation();
-        foreach (array_reverse($futures) as $future) {
-            $future->cancel($reason);
+        [$reason, $start] = [new Async\AsyncCancellation(), hrtime(true)];
+        while ($futures) {
+            array_pop($futures)->cancel($reason);
         }
+        return ['items' => $size, 'the end alone' => (hrtime(true) - $start) / $size];
     }),
 ];

@@ -25,11 +25,6 @@ pub fn prefetch(start: usize, length: usize) {
     }
 }
 
-#[inline(always)]
-pub fn prefetch_value<T>(value: &T) {
-    prefetch(&raw const *value as usize, size_of::<T>() + 63);
-}
-
 /// glibc keeps freed blocks that lie between live ones until it is told not to.
 pub fn return_free_blocks() {
     // SAFETY: no preconditions.

@@ -47,8 +47,8 @@ pub struct Supervisor {
 /// What most coroutines never need.
 #[derive(Default)]
 pub(super) struct Extras {
-    pub cancellation: Option<Object>,
-    /// Where the chains of its own cancellation, and of the last that it got by awaiting, ended at the time.
+    /// Where the chains of its own cancellation, and of the last that it got by awaiting, ended at the time. The first
+    /// is left out if that was the cancellation itself.
     pub chain_ends: [Option<Object>; 2],
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
@@ -69,6 +69,7 @@ pub struct Coroutine {
     pub(super) body: Slot<Body>,
     pub(super) inheritance: Slot<Inheritance>,
     pub(super) extras: Slot<Option<Boxed<Extras>>>,
+    pub(super) cancellation: Slot<Option<Object>>,
     pub spawned_at: Location,
     pub(super) born_at: Instant,
     pub(super) started: Cell<bool>,
@@ -86,7 +87,7 @@ impl Native for Coroutine {
     native_class!();
 
     fn trace(&self, collector: &mut Collector) {
-        collector.visit(&self.completion).visit(&self.extras);
+        collector.visit(&self.completion).visit(&self.extras).visit(&self.cancellation);
     }
 
     fn destruct(this: &Handle<Self>) -> Result<()> {
@@ -96,7 +97,7 @@ impl Native for Coroutine {
 
 impl Trace for Extras {
     fn trace(&self, collector: &mut Collector) {
-        collector.visit(&self.cancellation).visit(&self.context).visit(&self.finally).visit(&self.stand_in);
+        collector.visit(&self.context).visit(&self.finally).visit(&self.stand_in);
         collector.visit(&self.disguised_cancellation).visit(&self.chain_ends[0]).visit(&self.chain_ends[1]);
     }
 }
@@ -155,6 +156,10 @@ impl Coroutine {
     /// Lets `exception` stand for the cancellation that was just delivered: if it escapes, that is no error.
     pub fn disguise_cancellation(&self, exception: &Object) {
         drop(self.with_extras(|extras| extras.disguised_cancellation.replace(exception.clone())));
+    }
+
+    pub(super) fn is_disguise(&self, thrown: &Object) -> bool {
+        self.in_extras(|extras| Some(extras.disguised_cancellation.as_ref()? == thrown)) == Some(true)
     }
 
     /// Queues `body` in the current coroutine's scope.
@@ -233,19 +238,27 @@ impl Coroutine {
         self.extras.with(|extras| work(extras.get_or_insert_with(|| Boxed::build(Extras::default))))
     }
 
+    /// Like [`Self::with_extras`], but makes none.
+    #[inline(always)]
+    pub(super) fn in_extras<R>(&self, work: impl FnOnce(&mut Extras) -> Option<R>) -> Option<R> {
+        self.extras.with(|extras| work(extras.as_mut()?))
+    }
+
     pub fn cancel(&self, reason: &Object, cause: Cause) {
         let Some(task) = self.task.get().filter(|_| cause == Cause::Force || !self.ending.get()) else { return };
         self.cancel_requested.set(true);
         let by_itself = cause == Cause::Request && RT.current.get() == Some(task) && gate::can_switch();
-        let behind_interruption = self.with_extras(|extras| {
+        let behind_interruption = self.in_extras(|extras| {
             extras.interruption.as_mut().map(|(_, was_cancelled)| mem::replace(was_cancelled, true))
         });
         let has_reason = self.cancelled_itself.get()
             || behind_interruption.unwrap_or_else(|| sched(|sched| sched.is_cancel_pending(task)));
-        let replaced = (cause == Cause::Force || !has_reason).then(|| exception::links(reason).last()).map(|cause| {
-            self.with_extras(|extras| {
-                (extras.cancellation.replace(reason.clone()), mem::replace(&mut extras.chain_ends[0], cause))
-            })
+        let replaced = (cause == Cause::Force || !has_reason).then(|| {
+            let earlier_end = match exception::previous_of(reason).and_then(|next| exception::links(&next).last()) {
+                Some(end) => self.with_extras(|extras| extras.chain_ends[0].replace(end)),
+                None => self.in_extras(|extras| extras.chain_ends[0].take()),
+            };
+            (self.cancellation.with(|own| own.replace(reason.clone())), earlier_end)
         });
         if by_itself {
             self.cancelled_itself.set(true);
@@ -272,9 +285,8 @@ impl Coroutine {
     /// For a call that was interrupted too late to fail: its cancellation comes at the next wait, a token that fired
     /// is forgotten, and anything else is still thrown.
     pub fn postpone(&self, interruption: Object) -> Result<()> {
-        let is_disguise = self.with_extras(|extras| extras.disguised_cancellation.as_ref() == Some(&interruption));
         match interruption {
-            _ if is_disguise => self.defer_cancellation(self.cancellation()),
+            _ if self.is_disguise(&interruption) => self.defer_cancellation(self.cancellation()),
             thrown if !errors::is_cancellation(&thrown) => return Err(thrown),
             thrown if thrown == self.cancellation() => self.defer_cancellation(thrown),
             _ => {}
@@ -299,7 +311,7 @@ impl Coroutine {
     /// The call that an interruption was meant for has ended without it.
     #[inline]
     pub fn forget_interruption(&self) {
-        if let Some((_, was_cancelled)) = self.extras.with(|extras| extras.as_mut()?.interruption.take()) {
+        if let Some((_, was_cancelled)) = self.in_extras(|extras| extras.interruption.take()) {
             self.resume_cancellation(was_cancelled);
         }
     }
@@ -326,7 +338,7 @@ impl Coroutine {
         if !self.task.get().is_some_and(|task| !is_unwinding && sched(|sched| sched.take_cancel(task))) {
             return Ok(());
         }
-        if let Some((interruption, was_cancelled)) = self.with_extras(|extras| extras.interruption.take()) {
+        if let Some((interruption, was_cancelled)) = self.in_extras(|extras| extras.interruption.take()) {
             self.resume_cancellation(was_cancelled);
             return Err(interruption);
         }
@@ -338,8 +350,7 @@ impl Coroutine {
     }
 
     pub(super) fn cancellation(&self) -> Object {
-        self.with_extras(|extras| extras.cancellation.clone())
-            .unwrap_or_else(|| errors::cancellation("Coroutine cancelled"))
+        self.cancellation.get().unwrap_or_else(|| errors::cancellation("Coroutine cancelled"))
     }
 
     pub fn shielded<R>(&self, section: impl FnOnce() -> R) -> R {
@@ -364,7 +375,7 @@ impl Coroutine {
 
     #[inline(always)]
     pub fn context(this: &Handle<Self>) -> Handle<Context> {
-        this.extras.with(|extras| extras.as_ref()?.context.clone()).unwrap_or_else(|| {
+        this.in_extras(|extras| extras.context.clone()).unwrap_or_else(|| {
             this.as_object().set_collectable(true);
             let context = Context::create(None);
             this.with_extras(|extras| extras.context.insert(context).clone())

@@ -57,9 +57,7 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
     let outcome = outcome.map_err(|thrown| dig_out_error(coroutine, thrown));
     if coroutine.is_cancel_requested() {
         sched(|sched| sched.clear_cancel(task));
-        let is_disguise =
-            |thrown| coroutine.with_extras(|extras| extras.disguised_cancellation.as_ref() == Some(thrown));
-        if outcome.as_ref().map_or_else(is_disguise, |_| coroutine.cancelled_itself.get()) {
+        if outcome.as_ref().map_or_else(|thrown| coroutine.is_disguise(thrown), |_| coroutine.cancelled_itself.get()) {
             return Err(coroutine.cancellation());
         }
     }
@@ -70,8 +68,8 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
 /// to the cancellation's chain, which other coroutines share.
 #[cold]
 fn dig_out_error(coroutine: &Coroutine, thrown: Object) -> Object {
-    let ends =
-        coroutine.extras.with(|extras| extras.as_ref().map(|extras| extras.chain_ends.clone())).unwrap_or_default();
+    let [own, awaited] = coroutine.in_extras(|extras| Some(extras.chain_ends.clone())).unwrap_or_default();
+    let ends = [own.or_else(|| coroutine.cancellation.get()), awaited];
     let is_plain = !exception::is_exit(&thrown) && errors::is_cancellation(&thrown) && !errors::is_error(&thrown);
     let buried = exception::links(&thrown)
         .filter(|link| is_plain && ends.iter().flatten().any(|end| end == link))
@@ -108,9 +106,9 @@ fn fail_on_destructor_error() {
 #[inline(always)]
 pub(super) fn settle(coroutine: &Handle<Coroutine>, outcome: Result<Value>) {
     let has_extras = coroutine.extras.with(|extras| extras.is_some());
-    let may_hold_itself =
-        || coroutine.with_extras(|extras| extras.cancellation.is_some() || extras.disguised_cancellation.is_some());
-    if (has_extras && may_hold_itself()) || outcome.as_ref().map_or(true, Value::is_collectable) {
+    let has_disguise = || coroutine.with_extras(|extras| extras.disguised_cancellation.is_some());
+    let may_hold_itself = coroutine.cancellation.is_some() || (has_extras && has_disguise());
+    if may_hold_itself || outcome.as_ref().map_or(true, Value::is_collectable) {
         coroutine.as_object().set_collectable(true);
     }
     match outcome {
@@ -172,6 +170,7 @@ fn call_each(callbacks: Vec<Callable>, owner: Value) -> Result<()> {
 #[inline(always)]
 fn let_go(task: TaskId, coroutine: &Handle<Coroutine>) {
     if coroutine.as_object().reference_count() == 1 {
+        coroutine.cancellation.set(None);
         coroutine.extras.set(None);
         if coroutine.completion.peek().is_ok() {
             coroutine.completion.discard();

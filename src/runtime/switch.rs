@@ -211,10 +211,7 @@ fn prefetch_upcoming(sched: &Scheduler<Poller>) {
         sched.upcoming(ahead).inspect(|&owner| unsafe { look(WeakHandle::<Coroutine>::from_address(owner).peek()) });
     };
     sched.upcoming(12).inspect(|&owner| memory::prefetch(owner - size_of::<Coroutine>(), size_of::<Coroutine>() + 64));
-    look_at(9, |coroutine| {
-        coroutine.extras.with(|extras| extras.as_deref().map(memory::prefetch_value));
-        coroutine.worker.get().inspect(|worker| worker.prefetch());
-    });
+    look_at(9, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch));
     look_at(6, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch_page));
     look_at(2, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch_stack));
 }

@@ -266,7 +266,7 @@ impl WorkerRef {
 
     #[inline(always)]
     pub fn prefetch(self) {
-        memory::prefetch_value(self.get());
+        memory::prefetch(self.0.as_ptr() as usize, size_of::<Worker>() + 63);
     }
 
     /// The first access to a page also has to read the page tables.
@@ -278,8 +278,8 @@ impl WorkerRef {
     /// The innermost frames of its two stacks, which is all that a shallow coroutine has.
     #[inline(always)]
     pub fn prefetch_stack(self) {
-        let innermost = self.get().depth.get().wrapping_sub(192);
-        memory::prefetch(innermost, (self.get().context.get() as usize).wrapping_sub(innermost).min(2048));
+        let innermost = self.get().depth.get().wrapping_sub(512);
+        memory::prefetch(innermost, (self.get().context.get() as usize).wrapping_sub(innermost).min(2560));
         self.frame().inspect(|frame| memory::prefetch(frame.address() - 256, 384));
     }
 

@@ -147,9 +147,11 @@ impl<T: Native> Handle<T> {
     pub fn build(make: impl FnOnce() -> T) -> Self {
         const { assert!(align_of::<T>() <= 8) };
         let class = T::class();
-        // SAFETY: the block has the size and alignment of an instance, and both halves are initialized.
+        // SAFETY: the block fits an instance and both halves are initialized. Like the engine, we leave out the
+        // object's one slot for a property.
         unsafe {
-            let instance = sys::true_async_allocate(size_of::<Instance<T>>()).cast::<Instance<T>>();
+            let instance =
+                sys::true_async_allocate(size_of::<Instance<T>>() - size_of::<Value>()).cast::<Instance<T>>();
             let object = &raw mut (*instance).object;
             (&raw mut (*instance).data).write(make());
             sys::zend_object_std_init(object, class.get().as_ptr());
