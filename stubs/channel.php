@@ -50,6 +50,7 @@ final class Channel implements Awaitable, \Countable, \IteratorAggregate
      * @param T $value
      * @param Completable<mixed>|null $cancellationToken
      * @throws ChannelException if it is closed
+     * @throws AsyncException if the buffer would outgrow `memory_limit`
      * @throws OperationCanceledException if the token has settled, or settles first
      */
     public function send(mixed $value, ?Completable $cancellationToken = null): void
@@ -61,6 +62,7 @@ final class Channel implements Awaitable, \Countable, \IteratorAggregate
      *
      * @param T $value
      * @return bool whether the value was accepted
+     * @throws AsyncException if the buffer would outgrow `memory_limit`
      */
     public function sendAsync(mixed $value): bool
     {

@@ -68,6 +68,7 @@ function await_all(
 
 /**
  * Waits for `$count` members to succeed, or for all if there are fewer. Throws a failure that comes before that.
+ * A count of 0 gives an empty array at once.
  * A cancellation or the token ends only this wait: the members go on and keep their outcomes.
  *
  * @template K of array-key

@@ -188,7 +188,7 @@ function current_coroutine(): Coroutine
 }
 
 /**
- * Every unfinished coroutine, oldest first. Does not wait.
+ * Every unfinished coroutine, oldest first; none until the scheduler has started. Does not wait.
  *
  * @return list<Coroutine<mixed>>
  */

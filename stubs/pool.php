@@ -49,8 +49,8 @@ interface CircuitBreakerStrategy
 final class Pool implements \Countable, CircuitBreaker
 {
     /**
-     * Makes `$min` resources. A check rejects a resource by returning false or by throwing, which gives a warning;
-     * the resource is then destroyed. Errors of the factory and the destructor go to the caller.
+     * Makes `$min` resources. A check rejects a resource by returning a falsy value other than null, or by throwing,
+     * which gives a warning; the resource is then destroyed. Errors of the factory and the destructor go to the caller.
      *
      * @param callable(): T $factory
      * @param (callable(T): mixed)|null $destructor
