@@ -25,7 +25,7 @@ if (($child = pcntl_fork()) === 0) {
     fclose($listener);
     $report = json_encode([resolves_beside_a_timer(), fgets(tell(connect_plain(), 'say 10 hello\n'))]);
     fwrite(stream_socket_client($address), $report);
-    exit(7);
+    exit_child(7);
 }
 $report = spawn(fn() => stream_get_contents(stream_socket_accept($listener, 10)));
 show('parent', resolves_beside_a_timer());

@@ -21,7 +21,7 @@ $listener = listen();
 if (($child = pcntl_fork()) === 0) {
     fclose($listener);
     show('child', await(spawn(gethostbyname(...), 'wait0')), fgets(tell(connect_tls(), 'say 0 hello\n')));
-    exit(7);
+    exit_child(7);
 }
 pcntl_waitpid($child, $status);
 $client = spawn(fn() => fsockopen('localhost', parse_url(address_of($listener), PHP_URL_PORT)));

@@ -50,7 +50,7 @@ function edge_cases()
         'TLS handshake times out' => fn() => [
             stream_socket_client('tls://127.0.0.1:' . tls_port(STALLED), $code, $text, 0.05, context: tls_context()), $code, $text,
         ],
-        'TLS handshake with a peer that gives up' => fn() => start_tls(arrange('starttls ' . BRIEF . ' none')),
+        'TLS handshake with a peer that gives up' => fn() => start_tls(arrange('starttls ' . SLOW . ' none')),
         'TLS handshake without blocking' => function () {
             stream_set_blocking($stream = arrange('starttls ' . SLOW . ' server'), false);
             for ($first = $done = start_tls($stream); $done === 0; $done = start_tls($stream)) {

@@ -96,6 +96,13 @@ function processes_since($before)
     return array_values($new);
 }
 
+/** Ends a forked child. Valgrind would take what the parent's threads were working on for leaks. */
+function exit_child($status)
+{
+    SLOWDOWN > 1 && pcntl_exec('/bin/sh', ['-c', "exit $status"]);
+    exit($status);
+}
+
 /** What the action returns or throws. */
 function outcome_of($action)
 {

@@ -33,11 +33,13 @@ function report_growth($size = 100_000)
     foreach (array_filter(Bench\Job::all(), fn($job) => in_array(100_000, $job->sizes)) as $name => $job) {
         [$small, $large] = array_map(function ($size) use ($bench, $name) {
             $command = [PHP_BINARY, '-d', 'memory_limit=-1', dirname($bench) . '/measure.php', 'true_async', $name, $size];
-            return json_decode(shell_exec(implode(' ', array_map(escapeshellarg(...), $command))), true);
+            $measure = fn() => json_decode(shell_exec(implode(' ', array_map(escapeshellarg(...), $command))), true);
+            // The fastest of three, because the host of a virtual machine may be slow to supply fresh memory.
+            return min($measure(), $measure(), $measure());
         }, [$size, 10 * $size]);
         [$time, $memory] = [10 * $large['ns'] / $small['ns'], $large['peak'] / $small['peak']];
         printf("%s: %.1fx the time, %.1fx the peak memory\n", $name, $time, $memory);
-        $isLinear = $isLinear && $time < 30 && $memory < 15;
+        $isLinear = $isLinear && $time < 25 && $memory < 15;
     }
     return $isLinear;
 }

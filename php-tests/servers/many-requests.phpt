@@ -95,7 +95,9 @@ function size_of($pid)
 }
 
 on_each_server(function ($server) {
-    $count = (int) getenv('TEST_REQUESTS') ?: 2000;
+    // Valgrind's own memory grows, and it reports leaks itself.
+    $isChecked = getenv('USE_ZEND_ALLOC') === '0';
+    $count = (int) getenv('TEST_REQUESTS') ?: ($isChecked ? 100 : 2000);
     $server->page('page', PAGE);
     send_requests($server, 200);
     $server->takeLog();
@@ -107,7 +109,7 @@ on_each_server(function ($server) {
 
     show('each failure logged once', array_sum($log) === 4 * intdiv($count, 10) ?: $log);
     // The slack is for the last request's connection, and for threads that come and go with their stacks and arenas.
-    foreach (['kB' => 256, 'descriptors' => 2, 'mappings' => 12, 'threads' => 2] as $what => $slack) {
+    foreach (['kB' => $isChecked ? INF : 256, 'descriptors' => 2, 'mappings' => 12, 'threads' => 2] as $what => $slack) {
         show("$what flat", $after[$what] <= $before[$what] + $slack ?: [$before[$what], $after[$what]]);
     }
     if ($file = getenv('TEST_FIGURES')) {

@@ -17,8 +17,12 @@ impl Doorbell {
 
     /// Safe in a signal handler.
     pub fn ring(fd: RawFd) {
-        // SAFETY: a bad descriptor only fails.
-        unsafe { libc::eventfd_write(fd, 1) };
+        // SAFETY: a bad descriptor only fails, and the error number is this thread's own.
+        unsafe {
+            let errno = *libc::__errno_location();
+            libc::eventfd_write(fd, 1);
+            *libc::__errno_location() = errno;
+        }
     }
 
     pub fn silence(&self) {

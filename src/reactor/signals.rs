@@ -12,7 +12,8 @@ use super::Doorbell;
 pub const COUNT: usize = 32;
 
 /// Has the effect of `sigaction`, and returns the earlier action. PHP keeps its own table of handlers.
-pub type SetAction = fn(c_int, &libc::sigaction) -> libc::sigaction;
+pub type SetAction = fn(c_int, Option<&libc::sigaction>) -> libc::sigaction;
+type Handler = extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
 
 static ARRIVED: AtomicU32 = AtomicU32::new(0);
 static BELL: AtomicI32 = AtomicI32::new(-1);
@@ -53,7 +54,7 @@ fn action(handler: usize, flags: c_int) -> libc::sigaction {
 
 pub fn intercept(signal: c_int, set_action: SetAction) {
     let ours = handle as *const () as usize;
-    let displaced = set_action(signal, &action(ours, libc::SA_SIGINFO | libc::SA_RESTART));
+    let displaced = set_action(signal, Some(&action(ours, libc::SA_SIGINFO | libc::SA_RESTART)));
     if displaced.sa_sigaction != ours {
         let (handler, flags) = &DISPLACED[signal as usize];
         handler.store(libc::SIG_DFL, SeqCst);
@@ -64,7 +65,7 @@ pub fn intercept(signal: c_int, set_action: SetAction) {
 
 pub fn restore(signal: c_int, set_action: SetAction) {
     let (handler, flags) = &DISPLACED[signal as usize];
-    set_action(signal, &action(handler.swap(libc::SIG_DFL, SeqCst), flags.load(SeqCst)));
+    set_action(signal, Some(&action(handler.swap(libc::SIG_DFL, SeqCst), flags.load(SeqCst))));
 }
 
 unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
@@ -77,17 +78,49 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
             libc::signal(signal, libc::SIG_DFL);
             return;
         }
-        let errno = *libc::__errno_location();
         ARRIVED.fetch_or(1 << signal, SeqCst);
         Doorbell::ring(BELL.load(SeqCst));
-        *libc::__errno_location() = errno;
         let (handler, flags) = &DISPLACED[signal as usize];
         match (handler.load(SeqCst), flags.load(SeqCst) & libc::SA_SIGINFO) {
             (libc::SIG_DFL | libc::SIG_IGN, _) => {}
             (handler, 0) => mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
-            (handler, _) => mem::transmute::<usize, extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void)>(handler)(
-                signal, info, context,
-            ),
+            (handler, _) => mem::transmute::<usize, Handler>(handler)(signal, info, context),
         }
     }
+}
+
+static ECHO: AtomicI32 = AtomicI32::new(-1);
+static ECHOED_HANDLER: AtomicUsize = AtomicUsize::new(0);
+
+/// The eventfd that becomes readable when a handler given to [`add_echo`] has run. `EINTR` tells of a signal only if it
+/// comes while we block. There is one at a time.
+pub struct Echo(pub Doorbell);
+
+impl Echo {
+    pub fn new() -> io::Result<Self> {
+        Doorbell::new().map(Self).inspect(|echo| ECHO.store(echo.0.as_raw_fd(), SeqCst))
+    }
+}
+
+impl Drop for Echo {
+    fn drop(&mut self) {
+        ECHO.store(-1, SeqCst);
+    }
+}
+
+/// Returns whether the signal has a handler. That must be the same function each time.
+pub fn add_echo(signal: c_int, set_action: SetAction) -> bool {
+    extern "C" fn echo(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+        // SAFETY: it was installed with `SA_SIGINFO`.
+        unsafe { mem::transmute::<usize, Handler>(ECHOED_HANDLER.load(SeqCst))(signal, info, context) };
+        Doorbell::ring(ECHO.load(SeqCst));
+    }
+    let (theirs, ours) = (set_action(signal, None), echo as *const () as usize);
+    let is_new_handler =
+        ![libc::SIG_DFL, libc::SIG_IGN, ours].contains(&theirs.sa_sigaction) && theirs.sa_flags & libc::SA_SIGINFO != 0;
+    if is_new_handler {
+        ECHOED_HANDLER.store(theirs.sa_sigaction, SeqCst);
+        set_action(signal, Some(&libc::sigaction { sa_sigaction: ours, ..theirs }));
+    }
+    is_new_handler
 }

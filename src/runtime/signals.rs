@@ -5,6 +5,7 @@
 use std::{
     cell::{Cell, RefCell},
     ffi::c_int,
+    os::fd::{AsRawFd, RawFd},
 };
 
 use super::{Body, Coroutine, Enlistment, Queue, errors, yield_regardless};
@@ -24,6 +25,9 @@ struct Watch {
 static WATCHES: PhpThread<[Watch; signals::COUNT]> =
     PhpThread::new([const { Watch { watchers: Queue::new(), is_installed: Cell::new(false) } }; signals::COUNT]);
 static BELL: PhpThread<RefCell<Option<signals::Bell>>> = PhpThread::new(RefCell::new(None));
+/// Whether the script has given pcntl a handler.
+static HAS_HANDLERS: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
+static ECHO: PhpThread<RefCell<Option<signals::Echo>>> = PhpThread::new(RefCell::new(None));
 static LINGERING: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
 static LISTENER: PhpThread<Slot<Option<Handle<Coroutine>>>> = PhpThread::new(Slot::new(None));
 static DELIVER: PhpThread<Cell<Deliver>> = PhpThread::new(Cell::new(|_, _| ()));
@@ -86,15 +90,29 @@ pub fn tidy() {
     }
 }
 
-/// Call after other code may have replaced our handler.
-pub fn reinstall() {
+/// Call after `pcntl_signal()` has replaced the signal's action, which may have been ours.
+pub fn note_new_action(signal: Option<c_int>) {
+    let has_handler = signal.is_some_and(|signal| signals::add_echo(signal, engine::signal_action));
+    HAS_HANDLERS.update(|earlier| earlier || has_handler);
     installed().for_each(|(signal, _)| signals::intercept(signal, engine::signal_action));
+}
+
+/// A descriptor that becomes readable at the next signal for pcntl, and whether it was there before. Without one,
+/// only a signal that comes while every coroutine waits is noticed.
+pub(super) fn next_echo() -> Option<(RawFd, bool)> {
+    let mut echo = ECHO.borrow_mut();
+    let is_old = echo.as_ref().inspect(|echo| echo.0.silence()).is_some();
+    if !is_old && HAS_HANDLERS.get() {
+        *echo = signals::Echo::new().ok();
+    }
+    Some((echo.as_ref()?.0.as_raw_fd(), is_old))
 }
 
 /// In the child of a fork, whose eventfd is still shared with the parent.
 pub(super) fn forked() -> Result<()> {
     LISTENER.take().inspect(|listener| listener.dismiss());
     BELL.take();
+    ECHO.take();
     if installed().next().is_some() { listen() } else { Ok(()) }
 }
 
@@ -113,5 +131,7 @@ pub(super) fn reset() {
 pub(super) fn forget() {
     std::mem::forget(LISTENER.take());
     reset();
+    ECHO.take();
+    HAS_HANDLERS.set(false);
     WATCHES.iter().for_each(|watch| watch.watchers.forget());
 }

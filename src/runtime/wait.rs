@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, os::fd::RawFd};
 
-use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, sched, scheduler, stall, switch};
+use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, sched, scheduler, signals, stall, switch};
 use crate::{
     reactor::{Direction, Instant},
     sched::{Label, QueueId, Source, TaskId, TicketId, WaitId},
@@ -230,6 +230,10 @@ impl Wait {
     pub fn on_signal(&self) {
         if super::is_main() || engine::is_in_fiber() {
             self.on_queue(&switch::SIGNAL_WAITERS, Awaited::Hidden, Self::SIGNAL);
+            let is_watched = |&(fd, is_old): &_| scheduler().driver.watch(fd, Direction::Read, is_old).is_ok();
+            if let Some((fd, _)) = signals::next_echo().filter(is_watched) {
+                self.arm(Source::Descriptor(fd, Direction::Read), Awaited::Hidden, Self::SIGNAL);
+            }
         }
     }
 

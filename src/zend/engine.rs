@@ -180,11 +180,15 @@ pub fn without_frames<R>(body: impl FnOnce() -> R) -> R {
 }
 
 /// `sigaction`, through the engine's own table of handlers. Returns the earlier action.
-pub fn signal_action(signal: i32, action: &libc::sigaction) -> libc::sigaction {
-    // SAFETY: both point at a `sigaction`, for which all zeros is valid.
+pub fn signal_action(signal: i32, action: Option<&libc::sigaction>) -> libc::sigaction {
+    // SAFETY: each is null or points at a `sigaction`, for which all zeros is valid.
     unsafe {
         let mut earlier: libc::sigaction = std::mem::zeroed();
-        sys::true_async_sigaction(signal, (&raw const *action).cast(), (&raw mut earlier).cast());
+        sys::true_async_sigaction(
+            signal,
+            action.map_or(std::ptr::null(), std::ptr::from_ref).cast(),
+            (&raw mut earlier).cast(),
+        );
         earlier
     }
 }
