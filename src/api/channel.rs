@@ -213,7 +213,7 @@ impl Channel {
         match tag.map_err(|error| self.interrupted(error))? {
             Wait::GRANTED => return Ok(true),
             Wait::DEADLINE => self.close(reason),
-            Wait::STALLED => self.close(Reason::Deadlock),
+            Wait::DEADLOCKED => self.close(Reason::Deadlock),
             _ => {}
         }
         Ok(false)
@@ -223,7 +223,7 @@ impl Channel {
     #[cold]
     fn interrupted(&self, error: Object) -> Object {
         self.serve_future();
-        let is_own_cancellation = errors::is_cancellation(&error) && !errors::is_error(&error);
+        let is_own_cancellation = !errors::is_error(&error);
         match Coroutine::current() {
             Ok(current) if is_own_cancellation && self.closed.get() == Some(Reason::ScopeDisposed) => {
                 let closed = exception::chain(self.closed_error(), Some(error));

@@ -300,6 +300,7 @@ pub fn register() {
          bool $preserveKeyOrder = true): array" => |call| or_fail(call, 1, wanted(call)?),
         "Async\\await_any_of(int $count, iterable $triggers, ?Async\\Awaitable $cancellation = null, \
          bool $preserveKeyOrder = true, bool $fillNull = false): array" => |call| {
+            // TrueAsync takes 0 for all in this function only.
             collecting(call, 1, Some(wanted(call)?).filter(|&count| count > 0).unwrap_or(ALL))
         },
     });

@@ -58,7 +58,7 @@ fn awaiting_info(call: &Call) -> Result<Array> {
 fn cancel(call: &Call) -> Result<()> {
     let reason = call.cancellation(0)?;
     if !this(call).completion.is_settled() {
-        let reason = reason.unwrap_or_else(|| errors::cancellation("Coroutine cancelled"));
+        let reason = reason.unwrap_or_else(errors::coroutine_cancelled);
         this(call).cancel(&reason, Cause::Request);
         // It is new, or the call still holds it.
         reason.drop_unsuspected();

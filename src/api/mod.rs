@@ -1,4 +1,4 @@
-//! The `Async\` namespace, one file per class. `stubs/` documents each name.
+//! The `Async\` namespace, one file for each class or family of functions. `stubs/` documents each name.
 
 mod channel;
 mod combinators;

@@ -61,6 +61,6 @@ fn set_handler(call: &Call, slot: &Slot<Option<Callable>>) -> Result<()> {
 }
 
 fn cancel(call: &Call, reason: Option<Object>) -> Result<()> {
-    Scope::cancel(this(call), || reason.unwrap_or_else(|| errors::cancellation("Scope was cancelled")), Cause::Request);
+    Scope::cancel(this(call), || reason.unwrap_or_else(errors::scope_cancelled), Cause::Request);
     Ok(())
 }

@@ -67,7 +67,7 @@ fn runtime_stats() -> Array {
         ("coroutine_queue", ready.into()),
         ("resumed_queue", 0usize.into()),
         ("fiber_pool_count", stacks.idle.into()),
-        ("fiber_pool_capacity", stacks.room.into()),
+        ("fiber_pool_capacity", stacks.capacity.into()),
         ("fiber_pool_min", stacks.kept.into()),
         ("fiber_stack_size", size.into()),
         ("fiber_pool_virtual_bytes", (stacks.idle * size).into()),

@@ -133,7 +133,7 @@ impl Sequence for Watcher {
                 (Err(due), Some(fd)) => {
                     let wait = Wait::new()?;
                     Target::of(this.as_object())?.arm(&wait, Awaited::object(this.as_object()), 0);
-                    wait.on_descriptor(fd, Direction::Read, false, 0)?;
+                    wait.on_descriptor(fd, Direction::Read, false)?;
                     wait.until(due);
                     wait.park()?;
                 }

@@ -5,12 +5,11 @@ use std::{
     fs::File,
     io, mem,
     os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd},
-    time::Duration,
 };
 
 use super::{errno, fail_as, fail_with, is_in};
 use crate::{
-    reactor::poll_blocking,
+    reactor::readiness,
     runtime::{self, Backoff, Held, errors},
     zend::{Result, contain},
 };
@@ -131,11 +130,8 @@ fn is_fifo(fd: c_int, then_close: bool) -> bool {
 
 /// `tee()` copies without consuming, and tells an empty FIFO that has a writer from one that has none.
 fn has_had_writer(fifo: c_int) -> bool {
-    let has_event =
-        poll_blocking(&mut [libc::pollfd { fd: fifo, events: libc::POLLIN, revents: 0 }], Some(Duration::ZERO))
-            .is_ok_and(|ready| ready > 0);
     // SAFETY: both descriptors are open.
-    has_event
+    readiness(fifo, libc::POLLIN) != 0
         || !io::pipe().is_ok_and(
             |(_reader, writer)| unsafe { libc::tee(fifo, writer.as_raw_fd(), 1, libc::SPLICE_F_NONBLOCK) } == 0,
         )

@@ -60,7 +60,7 @@ pub fn install() {
 pub fn install_on_first_use() {
     PHP_THREAD.store(this_thread(), Relaxed);
     let covered = libraries::LIBRARIES.iter().flat_map(|library| library.extensions);
-    REENTRANT.iter().chain(covered).for_each(|name| zend::annotation::mark_reentrant(name));
+    REENTRANT.iter().chain(covered).for_each(|name| zend::extensions::mark_reentrant(name));
     entry_points::watch_forced_close::<engine::Runtime>();
     streams::install_tables();
     libraries::install_on_first_use();

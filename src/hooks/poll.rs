@@ -52,10 +52,10 @@ pub fn arm(wait: &Wait, descriptors: impl Iterator<Item = pollfd>) -> Result<()>
     for descriptor in descriptors.filter(|descriptor| descriptor.fd >= 0) {
         let writes = descriptor.events & POLLOUT != 0;
         if writes {
-            wait.on_descriptor(descriptor.fd, Direction::Write, false, 0)?;
+            wait.on_descriptor(descriptor.fd, Direction::Write, false)?;
         }
         if !writes || descriptor.events & (POLLIN | POLLPRI) != 0 {
-            wait.on_descriptor(descriptor.fd, Direction::Read, false, 0)?;
+            wait.on_descriptor(descriptor.fd, Direction::Read, false)?;
         }
     }
     Ok(())

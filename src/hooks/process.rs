@@ -117,7 +117,7 @@ fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn
         }
         let wait = Wait::new()?;
         match &notice {
-            Some(notice) => wait.on_descriptor(notice.with(|notice| notice.as_raw_fd()), Direction::Read, false, 0)?,
+            Some(notice) => wait.on_descriptor(notice.with(|notice| notice.as_raw_fd()), Direction::Read, false)?,
             None => wait.until(Some(backoff.next_try())),
         }
         if heeds_signals {

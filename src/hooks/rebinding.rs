@@ -3,7 +3,10 @@
 use std::ffi::CStr;
 
 use super::{dns, files, libraries::LIBRARIES, poll, process, sleep, sockets};
-use crate::zend::patch::{self, LoadedObject};
+use crate::zend::{
+    elf::{self, LoadedObject},
+    patch,
+};
 
 type Import = (&'static CStr, usize);
 
@@ -69,7 +72,7 @@ fn wanted_in(object: &LoadedObject) -> Vec<Import> {
 }
 
 pub fn install() {
-    for object in patch::loaded_objects() {
+    for object in elf::loaded_objects() {
         let wanted = wanted_in(&object);
         for (slot, replacement) in object.import_slots(&wanted) {
             // SAFETY: the slot is the import that the replacement is listed for.
@@ -80,7 +83,7 @@ pub fn install() {
 
 /// For `php --ri`: each library, and whether it waits politely in this process.
 pub fn coverage() -> Vec<(&'static str, &'static str)> {
-    let objects = patch::loaded_objects();
+    let objects = elf::loaded_objects();
     let is_rebound = |library: &super::libraries::Library| {
         let imports: Vec<_> = library.imports.iter().map(|&name| (name, 0)).collect();
         let own: Vec<_> = objects.iter().filter(|object| library.is_in(object)).collect();

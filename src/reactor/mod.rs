@@ -1,4 +1,5 @@
-//! System calls: the clock, the poller, timers and stack memory. Knows nothing of PHP or of tasks.
+//! System calls: the clock, the poller, timers, signals, processes, threads and stack memory.
+//! Knows nothing of PHP or of tasks.
 
 mod clock;
 pub mod cpu;
@@ -16,7 +17,7 @@ use std::{io, os::fd::RawFd, time::Duration};
 
 pub use clock::Instant;
 pub use doorbell::Doorbell;
-pub use poller::{Poller, poll_blocking};
+pub use poller::{Poller, poll_blocking, readiness};
 pub use threads::{Pending, Threads};
 pub use timers::Timers;
 

@@ -127,3 +127,9 @@ pub fn poll_blocking(descriptors: &mut [libc::pollfd], timeout: Option<Duration>
     let ready = unsafe { libc::poll(descriptors.as_mut_ptr(), descriptors.len() as libc::nfds_t, ms) };
     usize::try_from(ready).map_err(|_| io::Error::last_os_error())
 }
+
+/// Which of `events` hold for `fd` now, with any error or hang-up.
+pub fn readiness(fd: RawFd, events: i16) -> i16 {
+    let mut descriptor = [libc::pollfd { fd, events, revents: 0 }];
+    poll_blocking(&mut descriptor, Some(Duration::ZERO)).map_or(0, |_| descriptor[0].revents)
+}

@@ -159,7 +159,7 @@ impl Coroutine {
     }
 
     pub(super) fn is_disguise(&self, thrown: &Object) -> bool {
-        self.in_extras(|extras| Some(extras.disguised_cancellation.as_ref()? == thrown)) == Some(true)
+        self.extras_match(|extras| extras.disguised_cancellation.as_ref() == Some(thrown))
     }
 
     /// Queues `body` in the current coroutine's scope.
@@ -242,6 +242,11 @@ impl Coroutine {
     #[inline(always)]
     pub(super) fn in_extras<R>(&self, work: impl FnOnce(&mut Extras) -> Option<R>) -> Option<R> {
         self.extras.with(|extras| work(extras.as_mut()?))
+    }
+
+    #[inline(always)]
+    pub(super) fn extras_match(&self, test: impl FnOnce(&Extras) -> bool) -> bool {
+        self.in_extras(|extras| Some(test(extras))) == Some(true)
     }
 
     pub fn cancel(&self, reason: &Object, cause: Cause) {
@@ -350,7 +355,7 @@ impl Coroutine {
     }
 
     pub(super) fn cancellation(&self) -> Object {
-        self.cancellation.get().unwrap_or_else(|| errors::cancellation("Coroutine cancelled"))
+        self.cancellation.get().unwrap_or_else(errors::coroutine_cancelled)
     }
 
     pub fn shielded<R>(&self, section: impl FnOnce() -> R) -> R {

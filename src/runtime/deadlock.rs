@@ -2,7 +2,11 @@
 
 use std::fmt::Write;
 
-use super::{Cause, Coroutine, Queue, errors, request, shutdown};
+use super::{
+    Cause, Coroutine, Queue,
+    dump::{coroutine_name, describe_wait},
+    errors, request, shutdown,
+};
 use crate::zend::{Handle, PhpThread, engine, output};
 
 /// A report longer than this would hide its own beginning.
@@ -37,23 +41,4 @@ fn report(stuck: &[Handle<Coroutine>]) -> String {
         _ = write!(text, "\n  ... and {} more", stuck.len() - MOST_LISTED);
     }
     text
-}
-
-pub(super) fn describe_wait(coroutine: &Coroutine) -> String {
-    let sources =
-        coroutine.awaiting().into_iter().map(|(kind, target, _)| match (target.as_object(), target.as_int()) {
-            (Some(object), _) => format!("{kind} #{}", object.id()),
-            (_, Some(fd)) => format!("{kind} on descriptor {fd}"),
-            _ => kind,
-        });
-    sources.collect::<Vec<_>>().join(" or ")
-}
-
-pub(super) fn coroutine_name(coroutine: &Handle<Coroutine>) -> String {
-    let id = coroutine.as_object().id();
-    if coroutine.is_main() {
-        format!("the main script (#{id})")
-    } else {
-        format!("coroutine #{id}, spawned at {},", coroutine.spawned_at)
-    }
 }

@@ -1,8 +1,8 @@
-//! `dump_coroutines()`: the scope tree, with what each coroutine is doing.
+//! Coroutines in words: for `dump_coroutines()`, which shows the scope tree, and for reports.
 
 use std::fmt::Write;
 
-use super::{Coroutine, Scope, deadlock::describe_wait, sched};
+use super::{Coroutine, Scope, sched};
 use crate::{
     reactor::Instant,
     sched::State,
@@ -57,4 +57,23 @@ fn describe_call(call: &Array) -> String {
     let class = text("class").split('\0').next().filter(|class| !class.is_empty()).map(|class| format!("{class}::"));
     let place = field("line").and_then(Value::as_int).map(|line| format!(" at {}:{line}", text("file")));
     format!("{}{}(){}", class.unwrap_or_default(), text("function"), place.unwrap_or_default())
+}
+
+pub(super) fn describe_wait(coroutine: &Coroutine) -> String {
+    let sources =
+        coroutine.awaiting().into_iter().map(|(kind, target, _)| match (target.as_object(), target.as_int()) {
+            (Some(object), _) => format!("{kind} #{}", object.id()),
+            (_, Some(fd)) => format!("{kind} on descriptor {fd}"),
+            _ => kind,
+        });
+    sources.collect::<Vec<_>>().join(" or ")
+}
+
+pub(super) fn coroutine_name(coroutine: &Handle<Coroutine>) -> String {
+    let id = coroutine.as_object().id();
+    if coroutine.is_main() {
+        format!("the main script (#{id})")
+    } else {
+        format!("coroutine #{id}, spawned at {},", coroutine.spawned_at)
+    }
 }

@@ -40,6 +40,14 @@ pub fn cancellation(message: &str) -> Object {
     cancellation
 }
 
+pub fn coroutine_cancelled() -> Object {
+    cancellation("Coroutine cancelled")
+}
+
+pub fn scope_cancelled() -> Object {
+    cancellation("Scope was cancelled")
+}
+
 /// At the end of a request.
 pub(super) fn take_last_trace() -> Value {
     LAST_TRACE.take()

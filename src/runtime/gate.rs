@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{RT, errors, request, sched, stall, upkeep};
-use crate::zend::{Frame, Object, PhpThread, annotation, engine, entry_points, exception, output};
+use crate::zend::{Frame, Object, PhpThread, engine, entry_points, exception, extensions, output};
 
 static DEPTH: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
 static ACTIVITY: PhpThread<Cell<&str>> = PhpThread::new(Cell::new(""));
@@ -57,7 +57,7 @@ pub fn would_block_others() -> bool {
         && can_switch()
         && !request::is_wrecked()
         && !engine::has_marked_arrays()
-        && annotation::is_in_reentrant_code()
+        && extensions::is_in_reentrant_code()
 }
 
 /// Whether the built-in call that is running has already been cancelled or refused. It then fails each further

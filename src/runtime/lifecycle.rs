@@ -70,7 +70,7 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
 fn dig_out_error(coroutine: &Coroutine, thrown: Object) -> Object {
     let [own, awaited] = coroutine.in_extras(|extras| Some(extras.chain_ends.clone())).unwrap_or_default();
     let ends = [own.or_else(|| coroutine.cancellation.get()), awaited];
-    let is_plain = !exception::is_exit(&thrown) && errors::is_cancellation(&thrown) && !errors::is_error(&thrown);
+    let is_plain = !exception::is_exit(&thrown) && !errors::is_error(&thrown);
     let buried = exception::links(&thrown)
         .filter(|link| is_plain && ends.iter().flatten().any(|end| end == link))
         .find_map(|end| {
@@ -106,8 +106,8 @@ fn fail_on_destructor_error() {
 #[inline(always)]
 pub(super) fn settle(coroutine: &Handle<Coroutine>, outcome: Result<Value>) {
     let has_extras = coroutine.extras.with(|extras| extras.is_some());
-    let has_disguise = || coroutine.with_extras(|extras| extras.disguised_cancellation.is_some());
-    let may_hold_itself = coroutine.cancellation.is_some() || (has_extras && has_disguise());
+    let may_hold_itself =
+        coroutine.cancellation.is_some() || coroutine.extras_match(|extras| extras.disguised_cancellation.is_some());
     if may_hold_itself || outcome.as_ref().map_or(true, Value::is_collectable) {
         coroutine.as_object().set_collectable(true);
     }
@@ -131,9 +131,8 @@ fn settle_with_exception(coroutine: &Handle<Coroutine>, exception: Object) {
     if is_own_cancellation || !errors::is_error(&exception) {
         completion.mark_read();
     }
-    let is_claimed = completion.is_read()
-        || completion.is_awaited()
-        || coroutine.extras.with(|extras| extras.as_ref().is_some_and(|extras| extras.supervisor.is_some()));
+    let is_claimed =
+        completion.is_read() || completion.is_awaited() || coroutine.extras_match(|extras| extras.supervisor.is_some());
     completion.settle(Err(exception));
     if !completion.is_read() {
         coroutine.as_object().set_destructible(true);

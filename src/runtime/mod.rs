@@ -4,6 +4,7 @@
 //! 2. A Scope removes its node from the tree when it is freed.
 //! 3. The scheduler is borrowed only around calls that run no PHP code.
 
+mod backoff;
 mod completion;
 mod context;
 mod coroutine;
@@ -11,6 +12,7 @@ mod deadlock;
 mod dump;
 pub mod errors;
 mod gate;
+mod held;
 mod lifecycle;
 mod offload;
 mod permits;
@@ -27,6 +29,7 @@ mod worker;
 
 use std::cell::{Cell, RefCell, RefMut};
 
+pub use backoff::Backoff;
 pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
 pub use coroutine::{Body, Cause, Coroutine, Supervisor};
@@ -35,8 +38,9 @@ pub use gate::{
     can_switch, even_while_collecting, is_interrupted, is_interruption, keeping_sections, without_switching,
     would_block_others,
 };
+pub use held::Held;
 pub use lifecycle::{call_protected, uncover_error};
-pub use offload::{Backoff, Held, in_background, offload};
+pub use offload::{in_background, offload};
 pub use permits::{Permits, wait_for_permit};
 pub use relations::WeakCoroutine;
 pub use scope::Scope;

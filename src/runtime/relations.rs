@@ -97,7 +97,7 @@ impl Coroutine {
     }
 
     fn grants(&self) -> Vec<Grant> {
-        self.extras.with(|extras| extras.as_ref().map(|extras| extras.grants.clone())).unwrap_or_default()
+        self.in_extras(|extras| Some(extras.grants.clone())).unwrap_or_default()
     }
 
     pub fn new_grant(&self, on_end: OnEnd, key: usize) -> u64 {
@@ -114,16 +114,14 @@ impl Coroutine {
         let is_same = |grant: &Grant| {
             grant.on_end.is_some_and(|(own, own_key)| std::ptr::fn_addr_eq(own, on_end) && own_key == key)
         };
-        if !self.extras.with(|extras| extras.as_ref().is_some_and(|extras| extras.grants.iter().any(is_same))) {
+        if !self.extras_match(|extras| extras.grants.iter().any(is_same)) {
             self.new_grant(on_end, key);
             self.with_extras(|extras| _ = extras.grants.last_mut().map(|grant| grant.is_inherited = false));
         }
     }
 
     pub fn has_grant(&self, number: u64) -> bool {
-        self.extras.with(|extras| {
-            extras.as_ref().is_some_and(|extras| extras.grants.iter().any(|grant| grant.number == number))
-        })
+        self.extras_match(|extras| extras.grants.iter().any(|grant| grant.number == number))
     }
 
     pub fn revoke_grant(&self, number: u64) {

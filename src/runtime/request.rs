@@ -387,7 +387,7 @@ pub fn forget() {
     RT.main.set(None);
     [&REQUEST.drained, &switch::SIGNAL_WAITERS, &deadlock::SOFT_WAITERS].into_iter().for_each(Queue::forget);
     signals::forget();
-    super::offload::forget();
+    super::held::forget();
     super::relations::forget();
     RT.sched.replace(Scheduler::new(Poller::new()));
     worker::retire_all();

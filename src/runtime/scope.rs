@@ -294,7 +294,7 @@ impl Scope {
         }
         // The work that `disposeAfterTimeout()` was waiting for is done.
         if this.phase.get() == Phase::Open {
-            return Self::cancel(this, || errors::cancellation("Scope was cancelled"), Cause::Event);
+            return Self::cancel(this, errors::scope_cancelled, Cause::Event);
         }
         this.phase.set(Phase::Closed);
         this.stop_timer();
@@ -328,7 +328,7 @@ impl Scope {
     pub(super) fn close_all() {
         let scopes: Vec<_> = sched(|sched| sched.scope_owners()).into_iter().map(Self::of_owner).collect();
         for scope in scopes.iter().filter(|scope| scope.finally.with(|callbacks| !callbacks.is_empty())) {
-            Self::cancel(scope, || errors::cancellation("Scope was cancelled"), Cause::Request);
+            Self::cancel(scope, errors::scope_cancelled, Cause::Request);
         }
     }
 
@@ -368,7 +368,7 @@ impl Scope {
                 next = None;
             }
             if scope.phase.get() == Phase::Open {
-                Self::cancel(&scope, || errors::cancellation("Scope was cancelled"), Cause::Event);
+                Self::cancel(&scope, errors::scope_cancelled, Cause::Event);
             }
             from_below = true;
         }

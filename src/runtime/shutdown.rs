@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, time::Duration};
 
-use super::{Body, Cause, Coroutine, deadlock, errors, request};
+use super::{Body, Cause, Coroutine, dump, errors, request};
 use crate::{
     reactor::Instant,
     zend::{Array, Handle, Object, PhpThread, Result, Slot, Value, engine, exception},
@@ -135,7 +135,7 @@ fn force(limit: &str) -> Result<Value> {
     begin(None, Some(&me));
     request::expect_late_work();
     let describe =
-        |coroutine| format!("{} waiting at {}", deadlock::coroutine_name(coroutine), coroutine.innermost_place());
+        |coroutine| format!("{} waiting at {}", dump::coroutine_name(coroutine), coroutine.innermost_place());
     let first: Vec<_> = late.iter().take(10).map(describe).collect();
     late.iter().for_each(|coroutine| coroutine.doom());
     exception::warn(&format!("{} coroutine(s) outlasted {limit} and were unwound: {}", late.len(), first.join("; ")))?;

@@ -51,7 +51,7 @@ fn listen() -> Result<()> {
     let fd = bell.fd();
     BELL.replace(Some(bell));
     let body = Body::Helper(|_| pump(), Coroutine::main()?.as_object().clone());
-    LISTENER.set(Some(Coroutine::dormant(body, |wait| wait.on_descriptor(fd, Direction::Read, false, 0))?));
+    LISTENER.set(Some(Coroutine::dormant(body, |wait| wait.on_descriptor(fd, Direction::Read, false))?));
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Coroutine, deadlock::coroutine_name, in_background};
+use super::{Coroutine, dump::coroutine_name, in_background};
 use crate::{
     reactor::Instant,
     zend::{PhpThread, engine, entry_points, output},
@@ -29,6 +29,7 @@ fn now() -> u64 {
 }
 
 pub(super) fn start() {
+    // The reader takes the number for seconds.
     let Some(limit) = engine::limit_setting("async.stall_warning_ms").map(|limit| limit / 1000) else { return };
     LIMIT.set(Some(limit));
     entry_points::on_interrupt(|| {

@@ -20,7 +20,7 @@ use crate::{
     sched::{Idle, Scheduler, TaskId},
     zend::{
         Frame, Object, PhpThread, Result, WeakHandle, engine, exception, in_own_frame,
-        state::{Extras, Hub, Registers},
+        state::{Hub, RareState, Registers},
     },
 };
 
@@ -89,8 +89,8 @@ pub(super) fn report_arrival() {
 #[inline(always)]
 pub(super) fn away(me: TaskId) -> Result<()> {
     match BOARD.worker.get() {
-        Some(worker) if !Extras::are_set() && !stall::is_watching() => leave_worker(me, worker),
-        Some(worker) => leave_worker_with_extras(me, worker),
+        Some(worker) if !RareState::is_set() && !stall::is_watching() => leave_worker(me, worker),
+        Some(worker) => leave_worker_with_rare_state(me, worker),
         None => return leave_main(me),
     }
     Ok(())
@@ -98,11 +98,11 @@ pub(super) fn away(me: TaskId) -> Result<()> {
 
 #[cold]
 #[inline(never)]
-fn leave_worker_with_extras(me: TaskId, worker: WorkerRef) {
+fn leave_worker_with_rare_state(me: TaskId, worker: WorkerRef) {
     stall::is_watching().then(stall::end_turn);
-    let extras = Extras::take();
+    let rare = RareState::take();
     leave_worker(me, worker);
-    extras.restore();
+    rare.restore();
     stall::is_watching().then(stall::begin_turn);
 }
 
@@ -133,13 +133,13 @@ fn leave_main(me: TaskId) -> Result<()> {
     loop {
         BOARD.main_frame.set(Frame::current());
         BOARD.hub.set(BOARD.is_observed.get().then(Hub::current));
-        let extras = Extras::are_set().then(|| Extras::take().with_buffers_parked());
+        let rare = RareState::is_set().then(|| RareState::take().with_buffers_parked());
         let registers = Registers::save();
         let stop = dispatch(me);
         BOARD.worker.set(None);
         RT.current.set(Some(me));
         registers.restore();
-        extras.into_iter().for_each(Extras::restore);
+        rare.into_iter().for_each(RareState::restore);
         match stop {
             None | Some(Stop::MainIsNext) => {
                 stall::is_watching().then(stall::begin_turn);
@@ -230,7 +230,7 @@ fn idle() -> Idle {
 #[cold]
 fn attend(stop: Stop) -> std::result::Result<(), Object> {
     if let Stop::Fatal = stop {
-        worker::WRECKAGE.take().into_iter().for_each(Extras::adopt_fatal);
+        worker::WRECKAGE.take().into_iter().for_each(RareState::adopt_fatal);
         request::abandon_coroutines();
         engine::bail_out();
     }
@@ -241,7 +241,7 @@ fn attend(stop: Stop) -> std::result::Result<(), Object> {
             }
             engine::serve_interrupt();
         }
-        Stop::Idle(Idle::Stalled) => deadlock::resolve(),
+        Stop::Idle(Idle::Deadlocked) => deadlock::resolve(),
         Stop::Idle(Idle::Failed(error)) => exception::fatal(&format!("true_async cannot poll for events: {error}")),
         Stop::NoStack(task, limit) if Coroutine::is_helper(task) => {
             exception::fatal(&format!("true_async has no stack for a callback or a job of its own: {limit}"))

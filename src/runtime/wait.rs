@@ -164,7 +164,7 @@ impl Wait {
     pub const TOKEN: u32 = u32::MAX;
     pub const DEADLINE: u32 = u32::MAX - 1;
     pub const SIGNAL: u32 = u32::MAX - 2;
-    pub const STALLED: u32 = u32::MAX - 3;
+    pub const DEADLOCKED: u32 = u32::MAX - 3;
     /// The caller now holds the permit that it stood in line for.
     pub const GRANTED: u32 = u32::MAX - 4;
     /// The whole line was woken, and there is no permit for the caller.
@@ -206,22 +206,22 @@ impl Wait {
         self.arm(Source::WeakTimer(deadline), Awaited::Timer, Self::DEADLINE);
     }
 
-    /// Like [`Self::weakly_until`], but in place of a deadlock it fires early, with [`Self::STALLED`].
+    /// Like [`Self::weakly_until`], but in place of a deadlock it fires early, with [`Self::DEADLOCKED`].
     pub fn softly_until(&self, deadline: Instant) {
         self.weakly_until(deadline);
-        self.on_stall();
+        self.on_deadlock();
     }
 
-    pub fn on_stall(&self) {
-        self.on_queue(&deadlock::SOFT_WAITERS, Awaited::Hidden, Self::STALLED);
+    pub fn on_deadlock(&self) {
+        self.on_queue(&deadlock::SOFT_WAITERS, Awaited::Hidden, Self::DEADLOCKED);
     }
 
     /// The descriptor must have been seen not ready. See `Poller::watch` for `watched_before`.
     #[inline(always)]
-    pub fn on_descriptor(&self, fd: RawFd, direction: Direction, watched_before: bool, tag: u32) -> Result<()> {
+    pub fn on_descriptor(&self, fd: RawFd, direction: Direction, watched_before: bool) -> Result<()> {
         let watched = scheduler().driver.watch(fd, direction, watched_before);
         watched.map_err(|error| errors::poller_failed(&error))?;
-        self.arm(Source::Descriptor(fd, direction), Awaited::Descriptor(fd, direction), tag);
+        self.arm(Source::Descriptor(fd, direction), Awaited::Descriptor(fd, direction), 0);
         Ok(())
     }
 

@@ -19,7 +19,7 @@ use crate::{
     },
     zend::{
         Frame, PhpThread, WeakHandle, engine,
-        state::{self, Extras, Registers, StackContext},
+        state::{self, RareState, Registers, StackContext},
         survive,
     },
 };
@@ -55,7 +55,7 @@ struct Worker {
     floor: usize,
     /// Where its coroutine is suspended.
     frame: Cell<Option<Frame>>,
-    depth: Cell<usize>,
+    stack_pointer: Cell<usize>,
     /// On its own stack. Null until it first runs.
     context: Cell<*mut StackContext>,
     key: usize,
@@ -116,9 +116,9 @@ impl Pool {
 
 static POOL: PhpThread<RefCell<Pool>> = PhpThread::new(RefCell::new(Pool::new()));
 /// The answer to [`Order::Shed`]: the bytes of the live frames.
-static DEPTH: PhpThread<Cell<usize>> = PhpThread::new(Cell::new(0));
+static LIVE_BYTES: PhpThread<Cell<usize>> = PhpThread::new(Cell::new(0));
 /// The engine state of a coroutine that died, on its way to the main script.
-pub(super) static WRECKAGE: PhpThread<Cell<Option<Extras>>> = PhpThread::new(Cell::new(None));
+pub(super) static WRECKAGE: PhpThread<Cell<Option<RareState>>> = PhpThread::new(Cell::new(None));
 
 impl WorkerRef {
     #[inline(always)]
@@ -161,7 +161,7 @@ impl WorkerRef {
             yielder: Cell::new(ptr::null()),
             floor: native.start,
             frame: Cell::new(None),
-            depth: Cell::new(0),
+            stack_pointer: Cell::new(0),
             context: Cell::new(ptr::null_mut()),
             key: pool.workers.vacant_key(),
             size: engine::fiber_stack_size(),
@@ -178,7 +178,7 @@ impl WorkerRef {
                 survive(|| worker.serve());
                 (*context).abandon();
             }
-            survive(|| WRECKAGE.set(Some(Extras::take())));
+            survive(|| WRECKAGE.set(Some(RareState::take())));
             switch::report_leaving();
             loop {
                 yielder.suspend(Pause::Fatal);
@@ -241,7 +241,7 @@ impl WorkerRef {
             if (floor + MARGIN..top).contains(&here) {
                 // SAFETY: nothing is live below the running frame.
                 unsafe { stacks::discard(floor..here - MARGIN) };
-                DEPTH.set(top - here);
+                LIVE_BYTES.set(top - here);
             }
             if self.suspend(Pause::Waiting) == Order::Run {
                 return;
@@ -272,13 +272,13 @@ impl WorkerRef {
     /// The first access to a page also has to read the page tables.
     #[inline(always)]
     pub fn prefetch_page(self) {
-        memory::prefetch(self.get().depth.get(), 1);
+        memory::prefetch(self.get().stack_pointer.get(), 1);
     }
 
     /// The innermost frames of its two stacks, which is all that a shallow coroutine has.
     #[inline(always)]
     pub fn prefetch_stack(self) {
-        let innermost = self.get().depth.get().wrapping_sub(512);
+        let innermost = self.get().stack_pointer.get().wrapping_sub(512);
         memory::prefetch(innermost, (self.get().context.get() as usize).wrapping_sub(innermost).min(2560));
         self.frame().inspect(|frame| memory::prefetch(frame.address() - 256, 384));
     }
@@ -286,7 +286,7 @@ impl WorkerRef {
     /// `registers` lie in the innermost native frame.
     #[inline(always)]
     pub fn note_place(self, registers: &Registers) {
-        self.get().depth.set(&raw const *registers as usize);
+        self.get().stack_pointer.set(&raw const *registers as usize);
         self.get().frame.set(Frame::current());
     }
 
@@ -325,20 +325,20 @@ pub fn retire_surplus() -> bool {
 /// Gives back the pages that stacks no longer use, and returns the bytes that they do. Every worker must be paused.
 pub fn shed_all() -> usize {
     let pool = POOL.borrow();
-    pool.workers.iter().map(|(_, worker)| (worker.order(Order::Shed), DEPTH.take()).1).sum()
+    pool.workers.iter().map(|(_, worker)| (worker.order(Order::Shed), LIVE_BYTES.take()).1).sum()
 }
 
 pub struct StackCounts {
     pub total: usize,
     pub idle: usize,
-    pub room: usize,
+    pub capacity: usize,
     pub kept: usize,
 }
 
 pub fn stack_counts() -> StackCounts {
     let pool = POOL.borrow();
     let idle = pool.idle.len() + pool.surplus.len();
-    StackCounts { total: pool.workers.len(), idle, room: pool.workers.capacity().max(KEPT), kept: KEPT }
+    StackCounts { total: pool.workers.len(), idle, capacity: pool.workers.capacity().max(KEPT), kept: KEPT }
 }
 
 /// Call when the request's objects are gone: after a fatal error, some point into these stacks.

@@ -44,7 +44,7 @@ pub enum Idle {
     Polled,
     Signalled,
     /// No timer or descriptor could ever wake a task.
-    Stalled,
+    Deadlocked,
     Failed(io::Error),
 }
 
@@ -99,7 +99,7 @@ impl<D: Driver> Scheduler<D> {
     #[inline(never)]
     pub fn idle(&mut self, at_latest: Option<Instant>) -> Idle {
         if self.outside_sources == 0 {
-            return Idle::Stalled;
+            return Idle::Deadlocked;
         }
         let timeout = self.timers.earliest().map(|(_, deadline)| deadline).into_iter().chain(at_latest).min();
         let timeout = timeout.map(|deadline| deadline.since(self.driver.now()));

@@ -101,7 +101,7 @@ fn the_first_source_wins_and_the_rest_are_disarmed() {
     assert_eq!(turns(&mut sched), [task]);
     assert_eq!([sched.take_fired(wait), sched.take_fired(wait)], [Some(tagged(1)), Some(tagged(0))]);
     sched.end_wait(wait);
-    assert!(matches!(sched.idle(None), Idle::Stalled));
+    assert!(matches!(sched.idle(None), Idle::Deadlocked));
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_withdrawn_waiter_keeps_the_line_in_order() {
 fn only_a_strong_source_hides_a_deadlock() {
     let mut sched = scheduler();
     parked(&mut sched, &[Source::WeakTimer(at(5))]);
-    assert!(matches!(sched.idle(None), Idle::Stalled));
+    assert!(matches!(sched.idle(None), Idle::Deadlocked));
     parked(&mut sched, &[Source::Timer(at(50))]);
     assert!(matches!(sched.idle(None), Idle::Polled));
     assert_eq!(sched.driver.now, at(5));
@@ -188,5 +188,5 @@ fn abandoning_leaves_only_the_survivor() {
     queued(&mut sched);
     sched.abandon(main);
     assert_eq!((sched.tasks(), sched.state(main), sched.first_in(queue)), (vec![main], State::Running, None));
-    assert!(!sched.has_ready() && matches!(sched.idle(None), Idle::Stalled));
+    assert!(!sched.has_ready() && matches!(sched.idle(None), Idle::Deadlocked));
 }

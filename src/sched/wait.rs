@@ -198,7 +198,7 @@ impl<D> Scheduler<D> {
 
     /// `ticket` must be armed.
     #[inline(always)]
-    pub fn fire(&mut self, TicketId(ticket): TicketId) {
+    fn fire(&mut self, TicketId(ticket): TicketId) {
         self.leave_source(ticket, self.tickets[ticket].role);
         self.deliver(ticket);
     }

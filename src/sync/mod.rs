@@ -1,4 +1,5 @@
-//! Decides who gets a value. Nothing here waits: callers stand in a [`Line`] and act on its verdicts.
+//! The books of channels, pools and task groups, which decide who gets a value.
+//! Nothing here waits: callers stand in a [`Line`] and act on its verdicts.
 
 mod channel;
 mod roster;

@@ -3,12 +3,9 @@
 
 use std::{cell::Cell, ffi::c_void, ptr::NonNull};
 
-use super::{Class, Frame, Handler, PhpThread, Result, class::find_pointer, door, patch, sys, value::bytes_of};
+use super::{Class, Frame, Handler, PhpThread, Result, Value, class::find_pointer, door, patch, sys, value::bytes_of};
 
 static SLOT: PhpThread<Cell<Option<usize>>> = PhpThread::new(Cell::new(None));
-
-/// By module number.
-static REENTRANT: PhpThread<[Cell<bool>; 256]> = PhpThread::new([const { Cell::new(false) }; 256]);
 
 /// Call at module start-up. The engine has only a few such slots, and all may be taken.
 pub fn reserve_slot() {
@@ -73,7 +70,7 @@ impl BuiltIn {
         unsafe { bytes_of(self.data().function_name) }
     }
 
-    /// As [`extension_number`] gives it.
+    /// As `extensions::number` gives it.
     pub fn extension(&self) -> Option<usize> {
         // SAFETY: a function's module is null or loaded.
         unsafe { self.data().module.as_ref() }.map(|module| module.module_number as usize)
@@ -105,10 +102,10 @@ impl BuiltIn {
         door::in_frame_of(self.0.as_ptr(), body)
     }
 
-    pub fn call(self, arguments: &[super::Value]) -> Result<super::Value> {
+    pub fn call(self, arguments: &[Value]) -> Result<Value> {
         let mut cache = sys::zend_fcall_info_cache { function_handler: self.0.as_ptr(), ..Default::default() };
         // SAFETY: see `from_raw`.
-        unsafe { super::callable::call(&super::Value::UNDEF, &mut cache, arguments, None) }
+        unsafe { super::callable::call(&Value::UNDEF, &mut cache, arguments, None) }
     }
 }
 
@@ -130,54 +127,7 @@ impl Frame {
     }
 }
 
-impl Class {
-    /// A class that is already declared. `name` is in lower case.
-    pub fn find(name: &str) -> Option<Self> {
-        // SAFETY: rule 1; callers ask only for internal classes.
-        unsafe { find_pointer(global!(compiler_globals.class_table), name).map(|entry| Self::from_raw(entry.as_ptr())) }
-    }
-
-    pub fn iterator_slot(
-        self,
-    ) -> *mut Option<
-        unsafe extern "C" fn(*mut sys::zend_class_entry, *mut sys::zval, i32) -> *mut sys::zend_object_iterator,
-    > {
-        // SAFETY: a class is live.
-        unsafe { &raw mut (*self.as_ptr()).get_iterator }
-    }
-
-    /// The handlers of its objects. Call inside a request: they are only found through an object.
-    pub fn object_handlers(self) -> Option<*mut sys::zend_object_handlers> {
-        let sample = self.instantiate().ok()?;
-        sample.set_destructible(false);
-        // SAFETY: rule 2.
-        Some(unsafe { (*sample.as_ptr()).handlers }.cast_mut())
-    }
-}
-
-pub fn extension_number(name: &str) -> Option<usize> {
-    // SAFETY: rule 1; the registry holds modules.
-    unsafe {
-        let module =
-            find_pointer::<sys::zend_module_entry>(&raw const sys::module_registry, &name.to_ascii_lowercase())?;
-        Some(module.as_ref().module_number as usize)
-    }
-}
-
-pub fn is_extension_loaded(name: &str) -> bool {
-    extension_number(name).is_some()
-}
-
-/// Does nothing if the extension is not loaded.
-pub fn mark_reentrant(name: &str) {
-    extension_number(name).and_then(|number| REENTRANT.get(number)).inspect(|mark| mark.set(true));
-}
-
-/// Whether the running function is PHP code, or belongs to no extension or to a marked one.
-#[inline(always)]
-pub fn is_in_reentrant_code() -> bool {
-    // SAFETY: rule 3; an internal function's module is null or loaded.
-    let module_of = |frame: Frame| unsafe { (*frame.data().func).internal_function.module.as_ref() };
-    let module = Frame::current().filter(|frame| frame.is_internal()).and_then(module_of);
-    module.is_none_or(|module| REENTRANT.get(module.module_number as usize).is_some_and(Cell::get))
+/// Null if this PHP has no such function.
+pub fn call_function(name: &str, arguments: &[Value]) -> Result<Value> {
+    BuiltIn::function(name).map_or(Ok(Value::NULL), |function| function.call(arguments))
 }

@@ -96,13 +96,36 @@ impl Class {
         unsafe { callable::call(&Value::UNDEF, &mut cache, arguments, None) }
     }
 
+    /// A class that is already declared. `name` is in lower case.
+    pub fn find(name: &str) -> Option<Self> {
+        // SAFETY: rule 1; callers ask only for internal classes.
+        unsafe { find_pointer(global!(compiler_globals.class_table), name).map(|entry| Self::from_raw(entry.as_ptr())) }
+    }
+
+    pub fn iterator_slot(
+        self,
+    ) -> *mut Option<
+        unsafe extern "C" fn(*mut sys::zend_class_entry, *mut sys::zval, i32) -> *mut sys::zend_object_iterator,
+    > {
+        // SAFETY: a class is live.
+        unsafe { &raw mut (*self.as_ptr()).get_iterator }
+    }
+
+    /// The handlers of its objects. Call inside a request: they are only found through an object.
+    pub fn object_handlers(self) -> Option<*mut sys::zend_object_handlers> {
+        let sample = self.instantiate().ok()?;
+        sample.set_destructible(false);
+        // SAFETY: rule 2.
+        Some(unsafe { (*sample.as_ptr()).handlers }.cast_mut())
+    }
+
     pub fn record<const N: usize>(self, properties: [(&str, Value); N]) -> Result<Object> {
         let record = self.instantiate()?;
         properties.into_iter().for_each(|(name, value)| record.set_property(self, name, value));
         Ok(record)
     }
 
-    /// Declares a typed property. Only for module start-up, on a class of ours.
+    /// Like the next, only for module start-up.
     pub fn declare_constant(self, name: &str, value: i64) {
         // SAFETY: rule 1; the engine copies the name.
         unsafe { sys::zend_declare_class_constant_long(self.as_ptr(), name.as_ptr().cast(), name.len(), value) };

@@ -7,7 +7,7 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{Class, Object, PhpThread, Text, Value, patch::find_symbol, sys};
+use super::{Class, Object, PhpThread, Text, Value, elf::find_symbol, sys};
 
 type Question = PhpThread<OnceCell<Option<unsafe extern "C" fn(NonNull<c_void>) -> c_int>>>;
 
@@ -18,27 +18,6 @@ static AUTOCOMMIT: Question = PhpThread::new(OnceCell::new());
 fn ask_library(question: &Question, name: &CStr, connection: NonNull<c_void>) -> Option<c_int> {
     // SAFETY: each function takes one handle of its library, which callers got from a live object just now.
     unsafe { question.get_or_init(|| find_symbol(name)).map(|ask| ask(connection)) }
-}
-
-impl Object {
-    /// The start of the extension's own struct, which ends in the object.
-    fn container<T>(&self) -> *mut T {
-        // SAFETY: rule 2; the handlers say how far back it starts.
-        unsafe { self.as_ptr().byte_sub((*(*self.as_ptr()).handlers).offset as usize).cast() }
-    }
-
-    /// That struct's first field.
-    ///
-    /// # Safety
-    /// It must be a `T`.
-    pub unsafe fn first_field<T: Copy>(&self) -> T {
-        // SAFETY: the caller vouches for the type.
-        unsafe { *self.container() }
-    }
-
-    pub fn address(&self) -> usize {
-        self.as_ptr() as usize
-    }
 }
 
 /// A connection of the MySQL driver.
@@ -250,7 +229,7 @@ impl Pdo {
     }
 
     pub fn mysql(self) -> Option<Mysql> {
-        static HAS_MYSQLND: LazyLock<bool> = LazyLock::new(|| super::annotation::is_extension_loaded("mysqlnd"));
+        static HAS_MYSQLND: LazyLock<bool> = LazyLock::new(|| super::extensions::is_loaded("mysqlnd"));
         // SAFETY: with mysqlnd loaded, that is what the driver is built on.
         self.library_handle(b"mysql").filter(|_| *HAS_MYSQLND).and_then(|handle| unsafe { Mysql::of_handle(handle) })
     }

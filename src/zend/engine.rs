@@ -11,7 +11,7 @@ pub fn bail_out() -> ! {
     unsafe { sys::_zend_bailout(c"true_async".as_ptr(), 0) }
 }
 
-/// Whether a fatal error has happened in this request.
+/// Whether the engine has bailed out in this request, as it does for a fatal error or a client that has gone.
 #[inline(always)]
 pub fn has_bailed_out() -> bool {
     // SAFETY: rule 1.

@@ -136,6 +136,25 @@ impl Object {
         *flags = if set { *flags | flag } else { *flags & !flag };
     }
 
+    /// The start of the extension's own struct, which ends in the object.
+    pub(super) fn container<T>(&self) -> *mut T {
+        // SAFETY: rule 2; the handlers say how far back it starts.
+        unsafe { self.as_ptr().byte_sub((*(*self.as_ptr()).handlers).offset as usize).cast() }
+    }
+
+    /// That struct's first field.
+    ///
+    /// # Safety
+    /// It must be a `T`.
+    pub unsafe fn first_field<T: Copy>(&self) -> T {
+        // SAFETY: the caller vouches for the type.
+        unsafe { *self.container() }
+    }
+
+    pub fn address(&self) -> usize {
+        self.as_ptr() as usize
+    }
+
     /// Reads a property with the access rights of `scope`.
     pub fn property(&self, scope: Class, name: &str) -> Value {
         let mut scratch = Value::NULL;

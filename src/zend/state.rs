@@ -1,11 +1,11 @@
 //! The engine state that belongs to one coroutine, and its way across a switch.
 //!
-//! [`Registers`] change with every switch. [`Extras`] are rarely set, so a switch only looks at them unless one is.
-//! Between two coroutines the registers are stale and the extras are at their defaults.
+//! [`Registers`] change with every switch. [`RareState`] is seldom set, so a switch only looks at it unless it is.
+//! Between two coroutines the registers are stale and the rare state is at its defaults.
 
 use std::{mem, ops::Range, ptr};
 
-use super::{Collector, Trace, Value, door::NAMELESS, engine, output, output::OwnBuffers, sys};
+use super::{Value, door::NAMELESS, engine, output, output::OwnBuffers, sys};
 
 const VM_PAGE_SIZE: usize = 16 * 1024;
 
@@ -123,8 +123,8 @@ impl Registers {
     }
 }
 
-/// What a switch saves only when [`Extras::are_set`].
-pub struct Extras {
+/// What a switch saves only when [`RareState::is_set`].
+pub struct RareState {
     in_flight: InFlight,
     owned: Owned,
     last_error: LastError,
@@ -133,9 +133,9 @@ pub struct Extras {
     fiber_blocks: u32,
 }
 
-impl Extras {
+impl RareState {
     #[inline(always)]
-    pub fn are_set() -> bool {
+    pub fn is_set() -> bool {
         // SAFETY: rule 1.
         let words = unsafe {
             eg!(exception) as usize
@@ -262,12 +262,6 @@ impl Inheritance {
     }
 }
 
-impl Trace for Inheritance {
-    fn trace(&self, collector: &mut Collector) {
-        self.handler.trace(collector);
-    }
-}
-
 /// Flushes the ending coroutine's output buffers.
 #[inline(always)]
 pub fn flush_own_output() {
@@ -280,7 +274,7 @@ pub fn flush_own_output() {
 #[inline(always)]
 pub fn release_own_state() {
     // SAFETY: rule 1.
-    while Extras::own_anything() || unsafe { !Value::view(&raw const eg!(user_error_handler)).is_undef() } {
+    while RareState::own_anything() || unsafe { !Value::view(&raw const eg!(user_error_handler)).is_undef() } {
         release_own_state_once();
     }
 }
@@ -290,7 +284,7 @@ fn release_own_state_once() {
     // SAFETY: rule 1; each value leaves the engine before it is released.
     unsafe {
         let handler = mem::replace(&mut *(&raw mut eg!(user_error_handler)).cast::<Value>(), Value::UNDEF);
-        if Extras::own_anything() {
+        if RareState::own_anything() {
             LastError::take().release();
             let owned = Owned::take();
             #[cfg(php84)]

@@ -6,10 +6,13 @@ use std::{
     ffi::{c_int, c_void},
 };
 
-use super::{Entry, Role, connection, connection::Connection, guard, table};
+use super::{Entry, Role, connection, connection::Connection, guard, pdo, table};
 use crate::{
     runtime::{self, Coroutine, WeakCoroutine},
-    zend::{Array, ArrayKey, Class, Frame, Handle, Object, Result, Slot, Text, Value, contain, patch::Original, sys},
+    zend::{
+        Array, ArrayKey, Class, Frame, Handle, Object, Result, Slot, Text, Value, annotation::call_function, contain,
+        patch::Original, sys,
+    },
 };
 
 const INSERT_ID: &str = "lastinsertid";
@@ -56,7 +59,7 @@ impl Answers {
     pub fn take_over(&self, connection: &Connection, me: &Handle<Coroutine>, entry: &Entry) -> Result<()> {
         let me = WeakCoroutine::of(me);
         let previous = self.last_caller.replace(Some(me)).filter(|&previous| previous != me);
-        let is_insert = entry.library.name == "PDO" && may_insert(entry);
+        let is_insert = entry.library.is(table::PDO) && may_insert(entry);
         let previous_inserter =
             if is_insert { self.last_inserter.replace(Some(me)).filter(|&previous| previous != me) } else { None };
         if previous.is_some() || previous_inserter.is_some() {
@@ -82,7 +85,7 @@ impl Answers {
                 if object.class().has_method(name) {
                     object.call_built_in_method(name, &[])
                 } else {
-                    table::call_function(name, &[object.clone().into()])
+                    call_function(name, &[object.clone().into()])
                 }
             })
         };
@@ -95,7 +98,7 @@ impl Answers {
             library.clear_error.filter(|name| object.class().has_method(name)).map(ask);
         }
         // MySQL forgets the id at the next statement of any kind; the others at the next insert.
-        let pdo = (library.name == "PDO").then(|| table::pdo_of(&object)).flatten();
+        let pdo = (library.is(table::PDO)).then(|| pdo::pdo_of(&object)).flatten();
         let owner = inserter.or(caller.filter(|&caller| {
             self.last_inserter.get() == Some(caller) && pdo.is_some_and(|pdo| pdo.postgres().is_none())
         }));

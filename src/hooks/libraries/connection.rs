@@ -11,7 +11,7 @@ use std::{
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Library, Link, answers::Answers, table};
+use super::{Library, Link, answers::Answers, pdo, table};
 use crate::{
     reactor::Instant,
     runtime::{self, Awaited, Coroutine, Permits, Queue, Wait, WeakCoroutine, errors},
@@ -59,16 +59,11 @@ static CONNECTIONS: PhpThread<RefCell<FxHashMap<usize, Shared<Connection>>>> =
     PhpThread::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
 
 pub fn reset() {
-    super::pooled::reset();
     drop(CONNECTIONS.take());
-    super::curl::reset();
 }
 
 pub fn forget() {
     CONNECTIONS.take().into_values().for_each(mem::forget);
-    super::guard::forget_default_handle();
-    super::pooled::forget();
-    super::curl::reset();
 }
 
 #[inline]
@@ -79,7 +74,7 @@ pub fn find(key: usize) -> Option<Shared<Connection>> {
 #[inline]
 pub fn of(library: &'static Library, link: &Link) -> Shared<Connection> {
     // We do not see connections being freed, so the address may have been another's.
-    let known = find(link.key).filter(|known| std::ptr::eq(known.library, library));
+    let known = find(link.key).filter(|known| known.library.is(library));
     let connection = known.unwrap_or_else(|| Connection::create(library, link));
     link.object.as_ref().inspect(|object| connection.object_id.set(object.id()));
     connection
@@ -93,7 +88,7 @@ pub fn between_calls<R>(
 ) -> Result<R> {
     let (me, mut taken) = (Coroutine::current()?, Vec::new());
     let is_busy = |other: &&Shared<Connection>| {
-        std::ptr::eq(other.library, library) && other.is_in_call() && !other.is_in_call_of(&me) && is_wanted(other)
+        other.library.is(library) && other.is_in_call() && !other.is_in_call_of(&me) && is_wanted(other)
     };
     // The library's own lock comes first, or two of us could each hold what the other waits for.
     let mut next = Some(of(library, &Link { key: &raw const *library as usize, object: None }));
@@ -159,8 +154,8 @@ impl Connection {
     /// Runs the library's own code for a call that has its turn.
     #[inline(always)]
     pub fn run<R>(&self, link: &Link, call: impl FnOnce() -> R) -> R {
-        let pdo = link.object.as_ref().filter(|_| std::ptr::eq(self.library, table::PDO));
-        match pdo.and_then(table::pdo_of).is_some_and(Pdo::shares_cache) {
+        let pdo = link.object.as_ref().filter(|_| self.library.is(table::PDO));
+        match pdo.and_then(pdo::pdo_of).is_some_and(Pdo::shares_cache) {
             true => runtime::without_switching("using SQLite's shared cache", call),
             false => call(),
         }
@@ -249,8 +244,8 @@ impl Connection {
             held_since = hold.as_ref().map(|_| held_since.unwrap_or_else(Instant::now));
             let limit = held_since.zip(held_since.and_then(|_| engine::limit_setting("async.connection_wait_timeout")));
             if let Some(hold) = hold {
-                let is_circular =
-                    fired == Some(Wait::STALLED) || hold.holder.get().is_some_and(|holder| holder.is_waiting_for(me));
+                let is_circular = fired == Some(Wait::DEADLOCKED)
+                    || hold.holder.get().is_some_and(|holder| holder.is_waiting_for(me));
                 if is_circular || limit.is_some_and(|(since, limit)| Instant::now() >= since + limit) {
                     return Err(self.held_error(&hold, is_circular));
                 }
@@ -259,7 +254,7 @@ impl Connection {
                 let recheck = Instant::now() + pause;
                 pause = RECHECKS.1.min(pause * 2);
                 wait.weakly_until(limit.map_or(recheck, |(since, limit)| recheck.min(since + limit)));
-                fired.is_none_or(|tag| tag == Wait::STALLED).then(|| wait.on_stall());
+                fired.is_none_or(|tag| tag == Wait::DEADLOCKED).then(|| wait.on_deadlock());
             }
             Ok(())
         })

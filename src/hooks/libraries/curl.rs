@@ -13,7 +13,7 @@ use crate::{
     hooks::poll,
     reactor::{Instant, poll_blocking},
     runtime::{self, Awaited, Coroutine, Held, Wait},
-    zend::{ArrayKey, Call, Handle, Object, PhpThread, Result, Value, patch::find_symbol},
+    zend::{ArrayKey, Call, Handle, Object, PhpThread, Result, Value, elf::find_symbol},
 };
 
 const NUDGED: u32 = 1;
@@ -31,7 +31,7 @@ pub fn reset() {
 
 #[inline(always)]
 pub fn is_curl(entry: &Entry) -> bool {
-    std::ptr::eq(entry.library, super::table::CURL)
+    entry.library.is(super::table::CURL)
 }
 
 #[inline(always)]

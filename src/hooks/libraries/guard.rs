@@ -2,13 +2,12 @@
 
 use std::cell::Cell;
 
-use super::{
-    Entry, Link, Role, connection, connection::Connection, curl, pooled, postgres, table, table::call_function,
-};
+use super::{Entry, Link, Role, connection, connection::Connection, curl, pdo, pooled, postgres, sockets, table};
 use crate::{
     runtime::{self, Awaited, Coroutine, errors},
     zend::{
-        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, drivers::Pdo, enter_unchecked, exception, sys,
+        Call, Frame, Handle, Handler, Object, PhpThread, Result, Value, annotation::call_function, drivers::Pdo,
+        enter_unchecked, exception, sys,
     },
 };
 
@@ -19,7 +18,7 @@ pub static HANDLER: Handler = handler;
 static DEFAULT_HANDLE: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
 static IS_UNGUARDED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
 
-pub fn forget_default_handle() {
+pub fn forget() {
     DEFAULT_HANDLE.set(0);
     IS_UNGUARDED.set(false);
 }
@@ -77,15 +76,15 @@ fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
             || guard(entry, call),
         ),
         Role::Pooling if pooled::asks_for_persistence(&entry.name, call) => {
-            let is_persistent = |pdo: Object| table::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
+            let is_persistent = |pdo: Object| pdo::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
             open_persistent(entry, |other| other.object().is_some_and(is_persistent), || call.forward(entry.original))
         }
         _ => guard(entry, call),
     };
-    match entry.library.name {
-        "PDO" if entry.name == "execute" => pooled::execute(call, guarded),
-        "PDO" => pooled::intercept(&entry.name, call).unwrap_or_else(guarded),
-        _ => guarded(),
+    match entry.library.is(table::PDO) {
+        true if entry.name == "execute" => pooled::execute(call, guarded),
+        true => pooled::intercept(&entry.name, call).unwrap_or_else(guarded),
+        false => guarded(),
     }
 }
 
@@ -133,14 +132,14 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
         matches!(entry.role, Role::Answer | Role::InsertId).then(|| connection.answers.recall(&entry.name)).flatten();
     let result = match recalled {
         Some(answer) => Ok(answer),
-        None if entry.library.name == "sockets" => {
-            exchange_bytes(entry, &link, &me, || exchange(entry, &connection, &link, &me, call))
+        None if entry.library.is(table::SOCKETS) => {
+            sockets::exchange(entry, &link, &me, || exchange(entry, &connection, &link, &me, call))
         }
         None => exchange(entry, &connection, &link, &me, call),
     };
     drop(connection.graveyard.take());
-    // Only libraries without pins can tell cheaply whether they are held.
-    let may_have_changed = matches!(entry.role, Role::Pin | Role::Unpin) || entry.library.clear_error.is_none();
+    // Asking phpredis whether it is held costs a call, and only its pins can change the answer.
+    let may_have_changed = matches!(entry.role, Role::Pin | Role::Unpin) || !entry.library.is(table::REDIS);
     connection.leave(&me, turn, may_have_changed);
     result
 }
@@ -165,34 +164,6 @@ fn exchange(entry: &Entry, connection: &Connection, link: &Link, me: &Handle<Cor
     result
 }
 
-/// As on a stream: the reply that a cancelled reader had asked for must not reach another coroutine.
-fn exchange_bytes(
-    entry: &Entry,
-    link: &Link,
-    me: &Coroutine,
-    exchange: impl FnOnce() -> Result<Value>,
-) -> Result<Value> {
-    let socket = connection::of(entry.library, &Link { key: link.key & !1, object: link.object.clone() });
-    // The address may have been another socket's.
-    // SAFETY: a `Socket` starts with its descriptor.
-    let fd = link.object.as_ref().map_or(-1, |object| unsafe { object.first_field() });
-    let identity = || crate::hooks::sockets::option(fd, libc::SO_COOKIE, 0u64);
-    socket.abandoned_reply.with(|abandoned| abandoned.take_if(|(_, known)| *known != identity()));
-    if socket.abandoned_reply.with(|abandoned| abandoned.as_ref().is_some_and(|&(owner, _)| owner != me.serial())) {
-        return Err(errors::new(
-            &errors::INPUT_OUTPUT,
-            "Cannot use the socket: the reply to a cancelled coroutine is on its way",
-        ));
-    }
-    let last_writer =
-        if entry.role == Role::Send { (socket.last_writer.set(me.serial()), 0).1 } else { socket.last_writer.get() };
-    exchange().inspect_err(|thrown| {
-        if last_writer == me.serial() && runtime::is_interruption(thrown) {
-            socket.abandoned_reply.set(Some((me.serial(), identity())));
-        }
-    })
-}
-
 fn close(
     connection: &Connection,
     key: usize,
@@ -201,11 +172,11 @@ fn close(
 ) -> Result<Value> {
     let senders = connection::find(key + 1);
     if connection.evict(me) & senders.is_none_or(|senders| senders.evict(me)) {
-        if connection.library.name == "sockets" {
-            // SAFETY: a `Socket` starts with its descriptor. Calls that take no turn may be waiting on it.
+        if connection.library.is(table::SOCKETS) {
+            // Calls that take no turn may be waiting on it.
             connection
                 .object()
-                .map(|socket| unsafe { socket.first_field() })
+                .map(|socket| sockets::descriptor_of(&socket))
                 .filter(|&fd| fd >= 0)
                 .inspect(|&fd| runtime::closing_descriptor(fd));
         }

@@ -5,22 +5,25 @@ mod answers;
 mod connection;
 mod curl;
 mod guard;
+mod mysqli;
+mod pdo;
 pub mod pooled;
 mod postgres;
 mod rows;
+mod sockets;
 mod statements;
 mod table;
 
 use std::{cell::OnceCell, ffi::CStr};
 
-pub use connection::{forget, reset};
 pub use curl::capture_descriptors;
 pub use table::LIBRARIES;
 
 use crate::zend::{
     Class, Frame, Handler, Object, PhpThread, Result,
     annotation::{self, BuiltIn},
-    patch::LoadedObject,
+    elf::LoadedObject,
+    extensions,
 };
 
 /// What a call means for its handle. Most are [`Role::Exchange`].
@@ -110,8 +113,13 @@ pub struct Entry {
 }
 
 impl Library {
+    #[inline(always)]
+    fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+
     fn is_loaded(&self) -> bool {
-        self.extensions.iter().any(|extension| annotation::is_extension_loaded(extension))
+        self.extensions.iter().any(|extension| extensions::is_loaded(extension))
     }
 
     /// Whether it names this shared object. A statically linked one is part of the engine's.
@@ -195,7 +203,7 @@ pub fn install() {
     rows::install();
     let mut by_extension = Vec::new();
     for library in &LIBRARIES {
-        for number in library.extensions.iter().filter_map(|name| annotation::extension_number(name)) {
+        for number in library.extensions.iter().filter_map(|name| extensions::number(name)) {
             by_extension.resize(by_extension.len().max(number + 1), None);
             by_extension[number] = Some(library);
         }
@@ -211,6 +219,19 @@ pub fn install() {
 pub fn install_on_first_use() {
     statements::install();
     answers::install();
+}
+
+pub fn reset() {
+    pooled::reset();
+    connection::reset();
+    curl::reset();
+}
+
+pub fn forget() {
+    connection::forget();
+    guard::forget();
+    pooled::forget();
+    curl::reset();
 }
 
 /// Whether `fclose()` must leave a stream's `FILE` alone, because a waiting transfer may be writing to it.

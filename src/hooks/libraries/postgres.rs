@@ -6,10 +6,10 @@ use std::{
     ptr::NonNull,
 };
 
-use super::{Link, table::call_function};
+use super::Link;
 use crate::{
     runtime,
-    zend::{Object, PhpThread, Result, Value, patch::find_symbol},
+    zend::{Object, PhpThread, Result, Value, annotation::call_function, elf::find_symbol},
 };
 
 type Connection = NonNull<c_void>;

@@ -2,10 +2,15 @@
 
 use std::cell::OnceCell;
 
-use super::{Library, Link, OnCancel, Role::*, postgres};
+use super::{
+    Library, Link, OnCancel,
+    Role::*,
+    mysqli,
+    pdo::{self, pdo_of},
+    postgres,
+};
 use crate::zend::{
     Object, PhpThread, Result, Value,
-    annotation::BuiltIn,
     drivers::{Mysql, Pdo},
 };
 
@@ -52,7 +57,7 @@ pub static LIBRARIES: [Library; 10] = [
         // SQLite sleeps while another connection has the database locked.
         objects: &["libpq.", "pdo_pgsql.", "libsqlite3."],
         imports: &[c"poll", c"getaddrinfo", c"usleep", c"nanosleep"],
-        link: pdo_link,
+        link: pdo::link,
         roles: &[
             ("__construct", Pooling),
             ("connect", Pooling),
@@ -70,15 +75,15 @@ pub static LIBRARIES: [Library; 10] = [
             ("closecursor", Quiet),
             ("quote", Quiet),
         ],
-        is_held: Some(pdo_is_held),
-        roll_back: roll_back_pdo,
+        is_held: Some(pdo::is_held),
+        roll_back: pdo::roll_back,
         stop_query: |pdo| pdo_of(pdo).and_then(Pdo::postgres).into_iter().for_each(postgres::cancel),
         ..plain("PDO", &["PDO", "pdo_mysql", "pdo_pgsql", "pdo_sqlite"], &["pdo", "pdostatement"])
     },
     Library {
         objects: &["mysqlnd."],
         imports: &[c"select"],
-        link: mysqli_link,
+        link: mysqli::link,
         roles: &[
             ("close", Close),
             ("mysqli_close", Close),
@@ -100,8 +105,13 @@ pub static LIBRARIES: [Library; 10] = [
         ],
         // SAFETY: a link's object is a `mysqli`.
         is_held: Some(|link| unsafe { Mysql::of_mysqli(link) }.is_some_and(Mysql::is_engaged)),
-        roll_back: roll_back_mysqli,
-        ..plain("mysqli", &["mysqli"], &["mysqli", "mysqli_stmt", "mysqli_result"])
+        roll_back: mysqli::roll_back,
+        // Without mysqlnd's headers we cannot tell whose connection a statement uses, so its calls must block.
+        ..plain(
+            "mysqli",
+            if cfg!(has_mysqlnd) { &["mysqli"] } else { &[] },
+            &["mysqli", "mysqli_stmt", "mysqli_result"],
+        )
     },
     Library {
         objects: &["libpq.", "pgsql."],
@@ -221,57 +231,9 @@ pub static CURL: &Library = &LIBRARIES[0];
 pub static PDO: &Library = &LIBRARIES[1];
 pub static MYSQLI: &Library = &LIBRARIES[2];
 pub static PGSQL: &Library = &LIBRARIES[3];
-
-/// PDO does not know of every transaction that was begun with SQL.
-pub fn roll_back_pdo(pdo: &Object) -> Result<()> {
-    let roll_back =
-        || call_built_in(pdo, "rollback").or_else(|_| pdo.call_built_in_method("exec", &["ROLLBACK".into()]));
-    pdo_of(pdo).map_or(Ok(()), |pdo| pdo.silenced(roll_back).map(drop))
-}
-
-/// The server takes no command while results are unread.
-fn roll_back_mysqli(link: &Object) -> Result<()> {
-    // SAFETY: a link's object is a `mysqli`.
-    let next_step = || unsafe { Mysql::of_mysqli(link) }?.method_to_read_on();
-    while let Some(method) = next_step() {
-        if !call_built_in(link, method).is_ok_and(|result| result.is_truthy()) && next_step() == Some(method) {
-            break;
-        }
-    }
-    call_built_in(link, "rollback").map(drop)
-}
+pub static REDIS: &Library = &LIBRARIES[4];
+pub static SOCKETS: &Library = &LIBRARIES[5];
 
 fn call_built_in(object: &Object, method: &str) -> Result<Value> {
     object.call_built_in_method(method, &[])
-}
-
-pub fn call_function(name: &str, arguments: &[Value]) -> Result<Value> {
-    BuiltIn::function(name).map_or(Ok(Value::NULL), |function| function.call(arguments))
-}
-
-/// `pdo` is the object of a link of the PDO row.
-pub fn pdo_of(pdo: &Object) -> Option<Pdo> {
-    // SAFETY: `pdo_link` puts only `PDO` objects in links.
-    unsafe { Pdo::of(pdo) }
-}
-
-/// Persistent connections are shared between objects, so the key is the connection's own address.
-fn pdo_link(kind: usize, handle: &Object) -> Option<Link> {
-    // SAFETY: the kind says which class it is.
-    let object = if kind == 0 { handle.clone() } else { unsafe { Pdo::owner_of(handle) }? };
-    Some(Link { key: pdo_of(&object)?.address(), object: Some(object) })
-}
-
-fn pdo_is_held(pdo: &Object) -> bool {
-    pdo_of(pdo).is_some_and(|pdo| match (pdo.mysql(), pdo.postgres()) {
-        (Some(mysql), _) => mysql.is_engaged(),
-        (_, Some(connection)) => postgres::is_engaged(connection),
-        _ => pdo.is_in_transaction(),
-    })
-}
-
-fn mysqli_link(kind: usize, handle: &Object) -> Option<Link> {
-    // SAFETY: the kind says which class it is.
-    let connection = unsafe { [Mysql::of_mysqli, Mysql::of_mysqli_statement, Mysql::of_mysqli_result][kind](handle) };
-    connection.map(|connection| Link { key: connection.address(), object: (kind == 0).then(|| handle.clone()) })
 }

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use super::sharing::{self, Sharing, Woken};
 use crate::{
     hooks::error_text,
-    reactor::{Direction, Instant},
+    reactor::{Direction, Instant, readiness},
     runtime::{self, Wait},
     zend::{
         Result, Text, exception,
@@ -96,14 +96,11 @@ fn wait_for_connection(
     deadline: Option<Instant>,
     look_first: bool,
 ) -> Result<Woken> {
-    let mut listener = [libc::pollfd { fd: socket.fd(), events: libc::POLLIN, revents: 0 }];
-    if look_first
-        && crate::reactor::poll_blocking(&mut listener, Some(std::time::Duration::ZERO)).is_ok_and(|ready| ready > 0)
-    {
+    if look_first && readiness(socket.fd(), libc::POLLIN) != 0 {
         return Ok(Woken::Ready);
     }
     sharing.wait(socket.0, |wait: &Wait| {
-        wait.on_descriptor(socket.fd(), Direction::Read, sharing.is_watched.get(), 0)?;
+        wait.on_descriptor(socket.fd(), Direction::Read, sharing.is_watched.get())?;
         sharing.is_watched.set(true);
         wait.until(deadline);
         wait.park()

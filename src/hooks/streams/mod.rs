@@ -155,7 +155,7 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
                     (sys::STREAM_XPORT_OP_CONNECT_ASYNC, _) => {
                         return poll::permitting(Stream::from_raw(stream), forward);
                     }
-                    // As upstream, where even a numeric address goes through the resolver.
+                    // TrueAsync programs rely on others getting a turn here, whether or not a name is looked up.
                     (sys::STREAM_XPORT_OP_BIND, _) if is_polite && !runtime::is_main() => match runtime::yield_turn() {
                         Ok(()) => return forward(),
                         Err(cancellation) => (*request).outputs.returncode = (exception::throw(cancellation), -1).1,

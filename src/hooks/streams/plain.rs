@@ -1,4 +1,6 @@
 //! Plain streams: pipes, FIFOs and terminals wait on the poller, and regular files only when they are not cached.
+//!
+//! A pipe's descriptor may be shared with other processes, so we never change its mode: we ask before each call.
 
 use std::{
     ffi::{c_char, c_int, c_void},
@@ -6,7 +8,6 @@ use std::{
     io::Seek,
     os::unix::fs::FileExt,
     sync::LazyLock,
-    time::Duration,
 };
 
 use super::{
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::{
     hooks::{errno, fail_as, files, is_in},
-    reactor::poll_blocking,
+    reactor::readiness,
     runtime::{self, Backoff},
     zend::{
         contain,
@@ -50,12 +51,6 @@ pub fn install() {
 
 fn is_pipe(stream: Stream) -> bool {
     stream.has_flag(sys::PHP_STREAM_FLAG_NO_SEEK)
-}
-
-/// A pipe's descriptor may be shared with other processes, so we never change its mode: we ask before each call.
-fn readiness(fd: c_int, events: i16) -> i16 {
-    let mut descriptor = [libc::pollfd { fd, events, revents: 0 }];
-    poll_blocking(&mut descriptor, Some(Duration::ZERO)).map_or(0, |_| descriptor[0].revents)
 }
 
 /// With the wrong access mode a call fails at once, though `poll()` would never say so.

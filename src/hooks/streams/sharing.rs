@@ -91,10 +91,10 @@ pub enum Woken {
     Closed,
 }
 
-/// Another stream of the waiting call, such as the source of `stream_copy_to_stream()`.
-struct Bystander(Stream, Shared<Sharing>);
+/// One count of [`Sharing::pins`], on any kind of stream.
+struct Pin(Stream, Shared<Sharing>);
 
-impl Drop for Bystander {
+impl Drop for Pin {
     fn drop(&mut self) {
         self.1.pins.update(|pins| pins - 1);
         // We do not see every kind of stream being freed, so nothing may be left behind for one.
@@ -144,7 +144,8 @@ impl Sharing {
         let (wait, frame) = (Wait::new()?, Frame::current());
         let mut others =
             frame.iter().flat_map(Frame::arguments).filter_map(Stream::from_value).filter(|&other| other != stream);
-        let bystander = others.next().map(|other| Bystander(other, of(other)));
+        // Such as the source of `stream_copy_to_stream()`.
+        let bystander = others.next().map(|other| Pin(other, of(other)));
         let pinned = || [self].into_iter().chain(bystander.as_ref().map(|bystander| &*bystander.1));
         for sharing in pinned() {
             sharing.pins.update(|pins| pins + 1);
@@ -202,7 +203,7 @@ pub fn wait_inside_operation(
 
 /// Runs a part of PHP's own operation that may wait.
 pub fn pinning<R>(stream: Stream, operation: impl FnOnce() -> R) -> R {
-    let pin = Bystander(stream, of(stream));
+    let pin = Pin(stream, of(stream));
     pin.1.pins.update(|pins| pins + 1);
     pin.1.inner_pins.update(|pins| pins + 1);
     let result = operation();

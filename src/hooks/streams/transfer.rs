@@ -114,7 +114,7 @@ impl Transfer {
 
     /// Repeats `attempt`, which returns as a system call does, until it no longer fails with `EAGAIN`.
     #[inline]
-    pub fn retry(&self, direction: Direction, wait_first: bool, mut attempt: impl FnMut() -> isize) -> Outcome<usize> {
+    fn retry(&self, direction: Direction, wait_first: bool, mut attempt: impl FnMut() -> isize) -> Outcome<usize> {
         let (mut deadline, mut woken) = (None, (!wait_first).then_some(Ok(())));
         loop {
             if let Some(woken) = woken {
@@ -129,7 +129,7 @@ impl Transfer {
             }
             let hidden = (direction == Direction::Read).then(|| self.stream.hide_buffered_input());
             woken = Some(self.wait(|wait| {
-                wait.on_descriptor(self.fd, direction, self.sharing.is_watched.get(), 0)?;
+                wait.on_descriptor(self.fd, direction, self.sharing.is_watched.get())?;
                 self.sharing.is_watched.set(true);
                 wait.until(*deadline.get_or_insert_with(|| self.deadline()));
                 wait.park()

@@ -10,7 +10,7 @@ use super::{
     sql::{Dialect, Effects},
 };
 use crate::{
-    hooks::libraries::table::pdo_of,
+    hooks::libraries::pdo::{self, pdo_of},
     native_class,
     runtime::{self, Coroutine},
     zend::{Collector, Frame, Handle, Native, Object, Result, Shared, Text, Value, exception},
@@ -249,7 +249,7 @@ impl Front {
         _ = this.using(&session, || {
             if session.is_in_transaction.get() && !session.is_broken.get() {
                 session.has_new_id.set(false);
-                crate::hooks::libraries::table::roll_back_pdo(&session.pdo)?;
+                pdo::roll_back(&session.pdo)?;
             }
             Ok(Value::NULL)
         });

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{pdo_error, sql::Dialect};
 use crate::{
     functions,
-    hooks::libraries::table::pdo_of,
+    hooks::libraries::pdo::pdo_of,
     native_class,
     zend::{Array, Call, Class, Collector, Function, Native, Object, Result, Shared, Slot, Value},
 };

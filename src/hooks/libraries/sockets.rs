@@ -1,0 +1,35 @@
+//! What ext/sockets needs beyond its row.
+
+use super::{Entry, Link, Role, connection};
+use crate::{
+    runtime::{self, Coroutine, errors},
+    zend::{Object, Result, Value},
+};
+
+/// The object must be a handle of this row.
+pub fn descriptor_of(socket: &Object) -> std::os::fd::RawFd {
+    // SAFETY: a `Socket` starts with its descriptor.
+    unsafe { socket.first_field() }
+}
+
+/// As on a stream: the reply that a cancelled reader had asked for must not reach another coroutine.
+pub fn exchange(entry: &Entry, link: &Link, me: &Coroutine, exchange: impl FnOnce() -> Result<Value>) -> Result<Value> {
+    let socket = connection::of(entry.library, &Link { key: link.key & !1, object: link.object.clone() });
+    // The address may have been another socket's.
+    let fd = link.object.as_ref().map_or(-1, descriptor_of);
+    let identity = || crate::hooks::sockets::option(fd, libc::SO_COOKIE, 0u64);
+    socket.abandoned_reply.with(|abandoned| abandoned.take_if(|(_, known)| *known != identity()));
+    if socket.abandoned_reply.with(|abandoned| abandoned.as_ref().is_some_and(|&(owner, _)| owner != me.serial())) {
+        return Err(errors::new(
+            &errors::INPUT_OUTPUT,
+            "Cannot use the socket: the reply to a cancelled coroutine is on its way",
+        ));
+    }
+    let last_writer =
+        if entry.role == Role::Send { (socket.last_writer.set(me.serial()), 0).1 } else { socket.last_writer.get() };
+    exchange().inspect_err(|thrown| {
+        if last_writer == me.serial() && runtime::is_interruption(thrown) {
+            socket.abandoned_reply.set(Some((me.serial(), identity())));
+        }
+    })
+}
