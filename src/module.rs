@@ -16,7 +16,7 @@ use ext_php_rs::{
 
 use crate::{
     api, hooks,
-    runtime::request,
+    runtime::{self, request},
     zend::{PhpThread, Text, contain, engine, entry_points, sys, third_root},
 };
 
@@ -78,6 +78,7 @@ extern "C" fn start_module(kind: i32, number: i32) -> i32 {
 }
 
 extern "C" fn stop_module(_: i32, _: i32) -> i32 {
+    runtime::finish_errands();
     contain(entry_points::uninstall);
     third_root::unregister();
     HAS_SERVED.set(false);

@@ -16,8 +16,14 @@ for ($tries = 0; $tries < 300 && Async\runtime_stats()['fibers_total'] > 1024; $
 }
 show('given back', Async\runtime_stats()['fibers_total'] <= 1024);
 show('and made again', burst() >= 5999);
+
+ini_set('memory_limit', '32M');
+$ballast = str_repeat('x', 16 << 20);
+ini_set('fiber.stack_size', '4M');
+show('idle ones make room for another size', Async\await(Async\spawn(fn() => 'ran')));
 ?>
 --EXPECT--
 idle after each burst: true true
 given back: true
 and made again: true
+idle ones make room for another size: "ran"

@@ -3,6 +3,7 @@ A signal cuts the main script's wait short, also when it comes while another cor
 --EXTENSIONS--
 pcntl
 posix
+sockets
 --FILE--
 <?php
 use function Async\{spawn, suspend};
@@ -17,8 +18,14 @@ $waits = [
         [$read, $none] = [[$near], null];
         return @stream_select($read, $none, $none, 30) === false;
     },
+    'socket_select' => function () use ($near) {
+        [$read, $none] = [[socket_import_stream($near)], null];
+        return @socket_select($read, $none, $none, 30) === false;
+    },
+    'socket_read' => fn() => @socket_read(socket_import_stream($near), 1) === false && socket_last_error() === SOCKET_EINTR,
+    'flock' => fn() => flock($held = fopen(__FILE__, 'r'), LOCK_EX) && !flock(fopen(__FILE__, 'r'), LOCK_EX),
 ];
-pcntl_signal(SIGUSR1, function () use (&$handled) { $handled++; });
+pcntl_signal(SIGUSR1, function () use (&$handled) { $handled++; }, restart_syscalls: false);
 foreach ([false, true] as $isAsync) {
     pcntl_async_signals($isAsync);
     foreach ($waits as $name => $wait) {
@@ -28,21 +35,24 @@ foreach ([false, true] as $isAsync) {
         });
         $isCutShort = $wait();
         pcntl_signal_dispatch();
-        show($name, $isCutShort, $handled);
+        $count = $handled;
 
+        // An earlier signal does not count.
         posix_kill(getmypid(), SIGUSR1);
-        show('an earlier signal does not', time_nanosleep(0, 20_000_000));
+        show($name, $isCutShort, $count, time_nanosleep(0, 20_000_000));
         pcntl_signal_dispatch();
         $busy->cancel();
     }
 }
 ?>
 --EXPECT--
-sleep: true 1
-an earlier signal does not: true
-select: true 1
-an earlier signal does not: true
-sleep: true 1
-an earlier signal does not: true
-select: true 1
-an earlier signal does not: true
+sleep: true 1 true
+select: true 1 true
+socket_select: true 1 true
+socket_read: true 1 true
+flock: true 1 true
+sleep: true 1 true
+select: true 1 true
+socket_select: true 1 true
+socket_read: true 1 true
+flock: true 1 true

@@ -6,6 +6,8 @@ use crate::zend::{Collector, Trace, Value};
 
 /// Looking through so many costs less than a hash.
 const FEW: usize = 16;
+/// An array may contain itself.
+const HASHED_DEPTH: u32 = 4;
 
 /// Equal scalars stand here once for each loan.
 #[derive(Default)]
@@ -28,7 +30,7 @@ impl Loans {
 
     #[inline(never)]
     fn add_by_hash(&mut self, resource: Value) {
-        self.by_hash.entry(resource.identity_hash()).or_default().push(resource);
+        self.by_hash.entry(resource.identity_hash(HASHED_DEPTH)).or_default().push(resource);
     }
 
     #[inline(always)]
@@ -38,7 +40,7 @@ impl Loans {
 
     #[inline(never)]
     fn remove_by_hash(&mut self, resource: &Value) -> Option<Value> {
-        let own = resource.identity_hash();
+        let own = resource.identity_hash(HASHED_DEPTH);
         let found = self.by_hash.get_mut(&own).and_then(|loans| Some((own, take(loans, resource)?)));
         // An array's hash changes with a reference inside it.
         let (hash, loan) = found

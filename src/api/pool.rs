@@ -10,8 +10,8 @@ use crate::{
     runtime::{self, Awaited, Body, Coroutine, Queue, Wait, errors},
     sync,
     zend::{
-        Backing, Call, Callable, Class, ClassBuilder, ClassSlot, Collector, Enum, Handle, Native, Object, Result, Slot,
-        Value, exception,
+        Array, Backing, Call, Callable, Class, ClassBuilder, ClassSlot, Collector, Enum, Handle, Native, Object,
+        Result, Slot, Value, exception,
     },
 };
 
@@ -79,9 +79,14 @@ impl Pool {
         self.is_closed.set(true);
         self.next_check.take().inspect(|check| check.dismiss());
         self.stock.permits.line.wake_all();
-        let failures =
-            std::iter::from_fn(|| self.stock.take_idle()).filter_map(|resource| self.destroy(resource).err());
-        failures.reduce(|first, next| exception::chain(next, Some(first))).map_or(Ok(()), Err)
+        let failures: Array =
+            std::iter::from_fn(|| self.stock.take_idle()).filter_map(|resource| self.destroy(resource).err()).collect();
+        let all = || failures.values().filter_map(Value::as_object).cloned();
+        let failure = all().find(exception::is_exit).or_else(|| match failures.len() {
+            ..=exception::LONGEST_CHAIN => all().reduce(|first, next| exception::chain(next, Some(first))),
+            _ => Some(errors::composite(failures.clone())),
+        });
+        failure.map_or(Ok(()), Err)
     }
 
     #[inline(never)]

@@ -137,6 +137,16 @@ impl<const FORGETS: bool> Sequence for Group<FORGETS> {
     const NOUN: &'static str = Self::NAME;
 
     fn next(this: &Handle<Self>, position: &Cell<u64>) -> Result<Option<(Value, Value)>> {
+        let next = Self::next_outcome(this, position);
+        FORGETS.then(|| this.changed.fire_first());
+        next
+    }
+}
+
+impl<const FORGETS: bool> Group<FORGETS> {
+    const NAME: &'static str = if FORGETS { "TaskSet" } else { "TaskGroup" };
+
+    fn next_outcome(this: &Handle<Self>, position: &Cell<u64>) -> Result<Option<(Value, Value)>> {
         loop {
             let next = this.ledger.borrow().tasks.from(position.get()).next().map(|(number, task)| (number, task.rank));
             match next {
@@ -148,14 +158,10 @@ impl<const FORGETS: bool> Sequence for Group<FORGETS> {
                     return Ok(Some((task.key.into(), pair.into())));
                 }
                 None if this.is_closed.get() => return Ok(None),
-                _ => Self::wait_for_change(this)?,
+                _ => this.changed.wait(Awaited::object(this.as_object()), || ())?,
             }
         }
     }
-}
-
-impl<const FORGETS: bool> Group<FORGETS> {
-    const NAME: &'static str = if FORGETS { "TaskSet" } else { "TaskGroup" };
 
     fn scope(&self) -> Result<&Handle<Scope>> {
         self.scope.get().map(|(scope, _)| scope).ok_or_else(Self::closed_error)
@@ -167,10 +173,6 @@ impl<const FORGETS: bool> Group<FORGETS> {
 
     fn is_idle(&self) -> bool {
         self.ledger.borrow().running == 0
-    }
-
-    fn wait_for_change(this: &Handle<Self>) -> Result<()> {
-        this.changed.wait(Awaited::object(this.as_object()), || ())
     }
 
     /// Waits while the queue is full.
@@ -276,7 +278,12 @@ impl<const FORGETS: bool> Group<FORGETS> {
                 }
             }
         }
-        this.changed.wake_all();
+        // A set gives each task to one loop, which wakes the next when it leaves.
+        if FORGETS {
+            _ = this.changed.fire_first()
+        } else {
+            this.changed.wake_all()
+        }
         if this.is_closed.get() && this.is_idle() && !this.completion.is_settled() {
             this.completion.settle(Ok(Value::NULL));
             if let Some(scope) = this.scope().ok().filter(|_| this.finally.with(|callbacks| !callbacks.is_empty())) {
@@ -308,6 +315,7 @@ impl<const FORGETS: bool> Group<FORGETS> {
                 .extend(task.rank.filter(|_| task.coroutine.completion.has_succeeded()).map(|rank| (rank, number)));
             ledger.tasks.insert(number, task);
         }
+        this.changed.wake_all();
         Self::review(this);
     }
 
@@ -355,8 +363,8 @@ impl<const FORGETS: bool> Group<FORGETS> {
             let _forgotten = ledger.tasks.remove(number);
             ledger.ended.remove(&rank);
             ledger.succeeded.remove(&rank);
-            self.keys.with(|keys| keys.remove(&task.key));
             drop(ledger);
+            self.keys.with(|keys| keys.remove(&task.key));
         }
         task
     }
@@ -364,7 +372,9 @@ impl<const FORGETS: bool> Group<FORGETS> {
     /// The results, or the errors, of the tasks that have ended. Errors count as read.
     fn outcomes(&self, successes: bool) -> Array {
         let mut outcomes = Array::default();
-        for task in self.ledger.borrow().tasks.values() {
+        // SAFETY: the loop releases no value, so no PHP code runs. A guard would outlive a fatal error in `insert`.
+        let ledger = unsafe { self.ledger.try_borrow_unguarded() }.expect("nobody is changing the ledger");
+        for task in ledger.tasks.values() {
             if task.rank.is_some() && task.coroutine.completion.has_succeeded() == successes {
                 outcomes.insert(&task.key, task.coroutine.completion.read().unwrap_or_else(Value::from));
             }

@@ -1,13 +1,10 @@
 //! The places in the engine where a switch is impossible, and the end of the main script.
 
 use crate::{
-    handler,
     runtime::{self, request},
     zend::{
-        Call, Handler, Result, Value,
         entry_points::{self, Listener},
         output,
-        patch::Original,
     },
 };
 
@@ -40,16 +37,6 @@ impl Listener for Runtime {
     }
 }
 
-static SET_SIGNAL: Original<Handler> = Original::new();
-
 pub fn install() {
-    SET_SIGNAL.replace_function("pcntl_signal", handler!(set_signal));
     entry_points::install::<Runtime>();
-}
-
-fn set_signal(call: &Call) -> Result<Value> {
-    let is_set = call.forward(SET_SIGNAL.get())?;
-    let signal = call.value(0).as_int().filter(|_| is_set.is_truthy());
-    runtime::signals::note_new_action(signal.map(|signal| signal as i32));
-    Ok(is_set)
 }

@@ -18,6 +18,7 @@ fn fork(call: &Call) -> Result<Value> {
         return Err(exception::new(Class::error(), message));
     }
     let pid = call.forward(FORK.get())?;
+    super::streams::note_fork();
     if pid.as_int() == Some(0) {
         request::forked()?;
     }

@@ -14,6 +14,7 @@ mod process;
 mod rebinding;
 mod response;
 mod select;
+mod signals;
 mod sleep;
 mod sockets;
 mod streams;
@@ -51,6 +52,7 @@ pub fn install() {
     fork::install();
     response::install();
     select::install();
+    signals::install();
     streams::install_functions();
     unswitchable::install();
     libraries::install();

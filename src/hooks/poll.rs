@@ -1,7 +1,7 @@
 //! Polite `poll()` and `select()`, for covered libraries and for the stream operations whose waiting is buried in
 //! PHP's code: connecting and TLS handshakes.
 
-use std::{cell::Cell, ffi::c_int, slice, time::Duration};
+use std::{cell::Cell, ffi::c_int, mem, slice, time::Duration};
 
 use libc::{POLLERR, POLLHUP, POLLIN, POLLNVAL, POLLOUT, POLLPRI, fd_set, pollfd};
 
@@ -47,22 +47,24 @@ pub fn keeping_permit<R>(wait: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Adds what `poll()` would wait for.
-pub fn arm(wait: &Wait, descriptors: impl Iterator<Item = pollfd>) -> Result<()> {
+/// Adds what `poll()` would wait for. Watching a descriptor anew reports its state again, whether wanted or not.
+pub fn arm(wait: &Wait, descriptors: impl Iterator<Item = pollfd>, watched_before: bool) -> Result<()> {
     for descriptor in descriptors.filter(|descriptor| descriptor.fd >= 0) {
         let writes = descriptor.events & POLLOUT != 0;
         if writes {
-            wait.on_descriptor(descriptor.fd, Direction::Write, false)?;
+            wait.on_descriptor(descriptor.fd, Direction::Write, watched_before)?;
         }
         if !writes || descriptor.events & (POLLIN | POLLPRI) != 0 {
-            wait.on_descriptor(descriptor.fd, Direction::Read, false)?;
+            let armed = wait.on_descriptor(descriptor.fd, Direction::Read, watched_before);
+            // A regular file cannot be watched. It is always ready, but never has urgent data.
+            armed.or_else(|error| if descriptor.events == POLLPRI { Ok(()) } else { Err(error) })?;
         }
     }
     Ok(())
 }
 
 pub fn arm_held(wait: &Wait, descriptors: &Held<Vec<pollfd>>) -> Result<()> {
-    arm(wait, (0..).map_while(|index| descriptors.with(|all| all.get(index).copied())))
+    arm(wait, (0..).map_while(|index| descriptors.with(|all| all.get(index).copied())), false)
 }
 
 pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms: c_int) -> c_int {
@@ -73,9 +75,8 @@ pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms:
         }
         let list = if count == 0 { &mut [] } else { slice::from_raw_parts_mut(descriptors, count as usize) };
         let timeout = u64::try_from(ms).ok().map(Duration::from_millis);
-        if libraries::capture_descriptors(list, timeout) {
-            list.iter_mut().for_each(|descriptor| descriptor.revents = 0);
-            return 0;
+        if let Some(ready) = libraries::capture_descriptors(list, timeout) {
+            return ready as c_int;
         }
         let stream = PERMIT.get().filter(|&(frame, _)| frame == Frame::current()).map(|(_, stream)| stream);
         let entry = Entry::current().filter(|entry| entry.library.imports.contains(&c"poll"));
@@ -84,26 +85,39 @@ pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms:
         }
         contain(|| {
             let deadline = timeout.map(|timeout| Instant::now() + timeout);
-            keeping_permit(|| wait_for(list, deadline, stream))
+            keeping_permit(|| wait_for(list, deadline, stream, None))
                 .unwrap_or_else(|| give_up(list, entry.filter(|_| stream.is_none())))
         })
     }
 }
 
-/// `None` if the wait was interrupted, and an exception is pending, or if the stream was closed.
-pub fn wait_for(descriptors: &mut [pollfd], deadline: Option<Instant>, stream: Option<Stream>) -> Option<c_int> {
-    let was_closed = runtime::watch_closings();
+/// `None` if the wait was interrupted, and an exception is pending, or if the stream was closed. When a signal comes
+/// and `ends_at_signal` agrees, it fails with `EINTR`.
+pub fn wait_for(
+    descriptors: &mut [pollfd],
+    deadline: Option<Instant>,
+    stream: Option<Stream>,
+    ends_at_signal: Option<&dyn Fn() -> bool>,
+) -> Option<c_int> {
+    let (was_closed, mut are_watched, mut is_signalled) = (runtime::watch_closings(), false, false);
     while !runtime::is_interrupted() {
         if let Ok(ready @ 1..) = poll_blocking(descriptors, Some(Duration::ZERO)) {
             return Some(ready as c_int);
         }
-        let arm = |wait: &Wait| arm(wait, descriptors.iter().copied());
+        if mem::take(&mut is_signalled) && ends_at_signal.is_some_and(|agrees| agrees()) {
+            return Some(fail_as(libc::EINTR));
+        }
+        let watched_before = mem::replace(&mut are_watched, true);
+        let arm = |wait: &Wait| arm(wait, descriptors.iter().copied(), watched_before);
         let woken = match stream {
             Some(stream) => streams::wait_inside_operation(stream, deadline, arm),
             None => Wait::new().and_then(|wait| {
                 arm(&wait)?;
                 wait.until(deadline);
-                Ok(match wait.park()? {
+                ends_at_signal.inspect(|_| wait.on_signal());
+                let tag = wait.park()?;
+                is_signalled = tag == Wait::SIGNAL;
+                Ok(match tag {
                     _ if descriptors.iter().any(|descriptor| was_closed(descriptor.fd)) => streams::Woken::Closed,
                     Wait::DEADLINE => streams::Woken::TimedOut,
                     _ => streams::Woken::Ready,
@@ -175,10 +189,13 @@ pub unsafe extern "C" fn select(
             if let Err(cancellation) = runtime::checkpoint() {
                 return fail_with(cancellation);
             }
-            let is_answered = span == Some(Duration::ZERO)
-                || wait_for(&mut list[..length], span.map(|span| Instant::now() + span), None).is_some();
+            let answer = match span {
+                Some(Duration::ZERO) => Some(0),
+                _ => wait_for(&mut list[..length], span.map(|span| Instant::now() + span), None, Some(&|| true)),
+            };
             match list[..length].iter().any(|entry| entry.revents & POLLNVAL != 0) {
-                _ if !is_answered => fail_as(libc::ECANCELED),
+                _ if answer.is_none() => fail_as(libc::ECANCELED),
+                _ if answer == Some(-1) => fail_as(libc::EINTR),
                 true => fail_as(libc::EBADF),
                 false => libc::select(count, read, write, except, &mut libc::timeval { tv_sec: 0, tv_usec: 0 }),
             }

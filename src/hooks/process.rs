@@ -14,7 +14,7 @@ use super::{fail_as, fail_with, is_in};
 use crate::{
     reactor::{Direction, process},
     runtime::{self, Backoff, Coroutine, Held, Wait, errors},
-    zend::{PhpThread, Result, annotation::BuiltIn, contain, exception},
+    zend::{PhpThread, Result, contain, exception},
 };
 
 struct Child {
@@ -72,21 +72,6 @@ fn is_caller_cancelled() -> bool {
     runtime::is_started() && Coroutine::current().is_ok_and(|caller| caller.has_met_cancellation())
 }
 
-/// We cannot tell which signal came, only whether any handler was set up to cut system calls short.
-fn signals_interrupt() -> bool {
-    let Some(handler_of) = BuiltIn::function("pcntl_signal_get_handler") else { return false };
-    (1..32).any(|signal: c_int| {
-        // SAFETY: this only reads the action, for which all zeros is valid.
-        let action = unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, ptr::null(), &mut action);
-            action
-        };
-        action.sa_flags & libc::SA_RESTART == 0
-            && handler_of.call(&[i64::from(signal).into()]).is_ok_and(|handler| handler.as_int().is_none())
-    })
-}
-
 /// Waits for a command of PHP's own. If that is cancelled, the command ends too.
 unsafe fn reap_command(child: pid_t, status: *mut c_int, options: c_int) -> pid_t {
     // SAFETY: the caller passes a place for the status.
@@ -123,7 +108,7 @@ fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn
         if heeds_signals {
             wait.on_signal();
         }
-        if wait.park()? == Wait::SIGNAL && signals_interrupt() {
+        if wait.park()? == Wait::SIGNAL && super::signals::interrupt_calls() {
             return Ok(Some(try_wait(options | WNOHANG))
                 .filter(|&answer| answer != 0)
                 .unwrap_or_else(|| fail_as(libc::EINTR)));

@@ -1,8 +1,9 @@
 //! `stream_select()` on `poll()`, so that it takes any descriptor number and waits only its coroutine.
 
-use std::{io, time::Duration};
+use std::{hash::BuildHasher, io, mem, os::fd::RawFd, time::Duration};
 
 use libc::{POLLNVAL, pollfd};
+use rustc_hash::FxBuildHasher;
 
 use super::{error_text, poll, poll::SETS};
 use crate::{
@@ -30,7 +31,7 @@ fn stream_select(call: &Call) -> Result<Value> {
     let has_streams = sets.iter().flatten().flat_map(Array::iter).any(|(_, value)| Stream::from_value(value).is_some());
     let mut round = Round::collect(&sets, true)
         .map_err(|error| if has_streams { error } else { exception::chain(no_streams(), Some(error)) })?;
-    if round.descriptors.iter().all(|descriptor| descriptor.fd < 0) {
+    if round.descriptors.is_empty() {
         return Err(no_streams());
     }
     let deadline = timeout(call, seconds, micros)?.map(|timeout| Instant::now() + timeout);
@@ -39,11 +40,11 @@ fn stream_select(call: &Call) -> Result<Value> {
     if sets[0].iter().flat_map(Array::iter).any(|(_, value)| is_buffered(value)) {
         return keep_only(call, &sets, |set, _, value| set == 0 && is_buffered(value)).map(Value::from);
     }
-    let mut has_yielded = false;
+    let (mut has_yielded, mut watched, was_closed) = (false, 0, runtime::watch_closings());
     loop {
         let left = deadline.map(|deadline| deadline.since(Instant::now()));
         let is_polite = runtime::would_block_others();
-        let ready = match round.poll(if is_polite { Some(Duration::ZERO) } else { left }) {
+        let ready = match round.poll(if is_polite { Some(Instant::ZERO) } else { deadline }) {
             Ok(ready) => ready,
             Err(error) => return round.fail(error.raw_os_error().unwrap_or(0)),
         };
@@ -51,19 +52,18 @@ fn stream_select(call: &Call) -> Result<Value> {
         // A loop around a select that never has to wait would starve every other coroutine.
         if is_final && (has_yielded || !is_polite || !runtime::is_turn_over()) {
             // PHP complains of each stream that it cannot watch a second time.
-            round
-                .descriptors
-                .iter()
-                .any(|descriptor| descriptor.fd < 0)
-                .then(|| Round::collect(&sets, true))
-                .transpose()?;
-            return keep_only(call, &sets, |set, index, _| round.descriptors[index].revents & SETS[set].1 != 0)
+            round.elements.contains(&-1).then(|| Round::collect(&sets, true)).transpose()?;
+            return keep_only(call, &sets, |set, index, _| round.events_of(index) & SETS[set].1 != 0)
                 .map(|_| ready.into());
         }
         let highest = round.highest();
         let wait = Wait::new()?;
         if !is_final {
-            poll::arm(&wait, round.descriptors.iter().copied())?;
+            // A wrapper in PHP may give another descriptor each time.
+            let these = FxBuildHasher.hash_one(&round.elements);
+            let are_watched =
+                mem::replace(&mut watched, these) == these && !round.elements.iter().any(|&fd| was_closed(fd));
+            poll::arm(&wait, round.descriptors.iter().copied(), are_watched && has_yielded)?;
             wait.until(deadline);
             wait.on_signal();
         }
@@ -93,40 +93,55 @@ fn timeout(call: &Call, seconds: Option<i64>, micros: Option<i64>) -> Result<Opt
     }
 }
 
-/// One entry for each element of the three arrays, in order; -1 where there is nothing to watch.
 struct Round {
+    /// One for each element of the three arrays, in order; -1 where there is nothing to watch.
+    elements: Vec<RawFd>,
+    /// Each once, in order, because `poll()` takes no more entries than the process may have descriptors.
     descriptors: Vec<pollfd>,
+}
+
+fn count_answers(descriptor: &pollfd) -> usize {
+    SETS.iter().filter(|&&(asked, answer)| descriptor.events & asked != 0 && descriptor.revents & answer != 0).count()
 }
 
 impl Round {
     fn collect(sets: &Sets, complain: bool) -> Result<Self> {
-        let mut descriptors = Vec::new();
+        let (mut elements, mut descriptors) = (Vec::new(), Vec::new());
         for (set, &(events, _)) in sets.iter().zip(&SETS) {
-            for (_, value) in set.iter().flat_map(Array::iter) {
-                let fd = Stream::expect(value)?.selectable_descriptor(complain).unwrap_or(-1);
+            for value in set.iter().flat_map(Array::values) {
+                let fd = Stream::expect(value)?.selectable_descriptor(complain);
                 exception::check()?;
-                descriptors.push(pollfd { fd, events, revents: 0 });
+                elements.push(fd.unwrap_or(-1));
+                descriptors.extend(fd.map(|fd| pollfd { fd, events, revents: 0 }));
             }
         }
-        Ok(Self { descriptors })
+        descriptors.sort_by_key(|descriptor| descriptor.fd);
+        descriptors.dedup_by(|next, kept| (next.fd == kept.fd).then(|| kept.events |= next.events).is_some());
+        Ok(Self { elements, descriptors })
     }
 
     /// Counts as `select()` does: each descriptor once in each set.
-    fn poll(&mut self, timeout: Option<Duration>) -> io::Result<usize> {
-        poll_blocking(&mut self.descriptors, timeout)?;
-        if self.descriptors.iter().any(|descriptor| descriptor.revents & POLLNVAL != 0) {
-            return Err(io::Error::from_raw_os_error(libc::EBADF));
+    fn poll(&mut self, deadline: Option<Instant>) -> io::Result<usize> {
+        loop {
+            let reported = poll_blocking(&mut self.descriptors, deadline.map(|time| time.since(Instant::now())))?;
+            if self.descriptors.iter().any(|descriptor| descriptor.revents & POLLNVAL != 0) {
+                return Err(io::Error::from_raw_os_error(libc::EBADF));
+            }
+            match self.descriptors.iter().map(count_answers).sum() {
+                // `poll()` reports a hang-up even where `select()` takes no notice of one.
+                0 if reported > 0 => self.descriptors.retain(|descriptor| descriptor.revents == 0),
+                ready => return Ok(ready),
+            }
         }
-        let answers =
-            |entry: &&pollfd| SETS.iter().any(|&(asked, answer)| entry.events == asked && entry.revents & answer != 0);
-        let mut ready: Vec<_> = self.descriptors.iter().filter(answers).map(|entry| (entry.fd, entry.events)).collect();
-        ready.sort_unstable();
-        ready.dedup();
-        Ok(ready.len())
+    }
+
+    fn events_of(&self, element: usize) -> i16 {
+        let found = self.descriptors.binary_search_by_key(&self.elements[element], |descriptor| descriptor.fd);
+        found.map_or(0, |index| self.descriptors[index].revents)
     }
 
     fn highest(&self) -> i32 {
-        self.descriptors.iter().map(|descriptor| descriptor.fd).max().unwrap_or(0)
+        self.elements.iter().copied().max().unwrap_or(0)
     }
 
     fn fail(self, errno: i32) -> Result<Value> {

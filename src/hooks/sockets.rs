@@ -5,9 +5,9 @@ use std::{
     time::Duration,
 };
 
-use libc::{MSG_DONTWAIT, POLLIN, POLLOUT, msghdr, pollfd, sockaddr, socklen_t};
+use libc::{MSG_DONTWAIT, POLLIN, POLLOUT, iovec, msghdr, pollfd, sockaddr, socklen_t};
 
-use super::{errno, fail_as, fail_with, polite_call, poll};
+use super::{errno, fail_as, fail_with, polite_call, poll, signals};
 use crate::{
     reactor::Instant,
     runtime::{self, Backoff, Coroutine},
@@ -40,18 +40,38 @@ fn deadline(fd: c_int, events: i16) -> Option<Instant> {
 fn is_polite(name: &CStr, fd: c_int, flags: c_int) -> bool {
     let socket = || polite_call(name)?.handle();
     // SAFETY: only the sockets row lists these imports, and a `Socket` starts with its descriptor.
-    flags & MSG_DONTWAIT == 0 && socket().is_some_and(|socket| unsafe { socket.first_field::<c_int>() } == fd)
+    flags & (MSG_DONTWAIT | libc::MSG_ERRQUEUE) == 0
+        && socket().is_some_and(|socket| unsafe { socket.first_field::<c_int>() } == fd)
 }
 
 /// Waits until `fd` is ready. The error is the one that the blocking call would give.
 fn wait(fd: c_int, events: i16, deadline: Option<Instant>) -> Result<(), c_int> {
     let mut descriptor = [pollfd { fd, events, revents: 0 }];
-    match poll::wait_for(&mut descriptor, deadline, None) {
+    // The kernel never restarts a call that has a timeout.
+    let ends_at_signal = || deadline.is_some() || signals::interrupt_calls();
+    match poll::wait_for(&mut descriptor, deadline, None, Some(&ends_at_signal)) {
+        Some(-1) => Err(libc::EINTR),
         None => Err(libc::ECANCELED),
         Some(0) => Err(libc::EAGAIN),
         Some(_) if descriptor[0].revents & libc::POLLNVAL != 0 => Err(libc::EBADF),
         Some(_) => Ok(()),
     }
+}
+
+/// Like [`wait`], for what has no event.
+fn pause(fd: c_int, backoff: &mut Backoff, deadline: Option<Instant>) -> Result<(), c_int> {
+    if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+        return Err(libc::EAGAIN);
+    }
+    wait(fd, 0, Some(backoff.next_try())).or_else(|error| if error == libc::EAGAIN { Ok(()) } else { Err(error) })
+}
+
+/// How many of `room` bytes a blocking receive would wait for.
+fn least_to_receive(fd: c_int, flags: c_int, room: usize) -> usize {
+    let least =
+        if flags & libc::MSG_WAITALL == 0 { room.min(option(fd, libc::SO_RCVLOWAT, 1i32) as usize) } else { room };
+    let adds_up = || flags & libc::MSG_PEEK == 0 && option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM;
+    if least > 1 && adds_up() { least } else { 0 }
 }
 
 /// Repeats `attempt`, which must not block and gets the bytes done so far, until at least `least` are done.
@@ -64,14 +84,21 @@ fn transfer(fd: c_int, events: i16, least: usize, mut attempt: impl FnMut(usize)
             return fail_with(cancellation) as isize;
         }
         let (mut done, mut limit, earlier) = (0, None, errno());
+        // Set once the socket has been called writable. For an unconnected one that says nothing of the receiver.
+        let mut backoff: Option<Backoff> = None;
         let error = loop {
             match usize::try_from(attempt(done)).map_err(|_| errno()) {
-                Ok(count) if count > 0 && done + count < least => done += count,
+                Ok(count) if count > 0 && done + count < least => (done, backoff) = (done + count, None),
                 // PHP looks at `errno` even after a success.
                 Ok(count) => return (fail_as(earlier), (done + count) as isize).1,
                 Err(libc::EAGAIN) if is_blocking(fd) => {
-                    match wait(fd, events, *limit.get_or_insert_with(|| deadline(fd, events))) {
-                        Ok(()) => {}
+                    let limit = *limit.get_or_insert_with(|| deadline(fd, events));
+                    match backoff
+                        .as_mut()
+                        .map_or(Ok(()), |backoff| pause(fd, backoff, limit))
+                        .and_then(|()| wait(fd, events, limit))
+                    {
+                        Ok(()) => backoff = backoff.or((events == POLLOUT).then(Backoff::new)),
                         Err(error) => break error,
                     }
                 }
@@ -107,9 +134,7 @@ pub unsafe extern "C" fn recvfrom(
     if !is_polite(c"recvfrom", fd, flags) {
         return receive(0, flags);
     }
-    let wants_all = flags & (libc::MSG_WAITALL | libc::MSG_PEEK) == libc::MSG_WAITALL
-        && option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM;
-    transfer(fd, POLLIN, if wants_all { length } else { 0 }, |done| receive(done, flags | MSG_DONTWAIT))
+    transfer(fd, POLLIN, least_to_receive(fd, flags, length), |done| receive(done, flags | MSG_DONTWAIT))
 }
 
 pub unsafe extern "C" fn send(fd: c_int, buffer: *const c_void, length: usize, flags: c_int) -> isize {
@@ -166,23 +191,56 @@ pub unsafe extern "C" fn library_write(fd: c_int, buffer: *const c_void, length:
     }
 }
 
+/// # Safety
+/// The message must have that many parts.
+unsafe fn parts_of<'a>(message: *const msghdr) -> impl Iterator<Item = &'a iovec> {
+    // SAFETY: the caller vouches for the parts.
+    unsafe { (0..(*message).msg_iovlen as isize).map(move |index| &*(*message).msg_iov.offset(index)) }
+}
+
+/// The rest of the part in which the first `done` bytes end.
+fn next_part<'a>(mut parts: impl Iterator<Item = &'a iovec>, mut done: usize) -> (*mut c_void, usize) {
+    let part = parts.find(|part| done.checked_sub(part.iov_len).map(|rest| done = rest).is_none());
+    part.map_or((std::ptr::null_mut(), 0), |part| (part.iov_base.wrapping_byte_add(done), part.iov_len - done))
+}
+
 pub unsafe extern "C" fn recvmsg(fd: c_int, message: *mut msghdr, flags: c_int) -> isize {
     // SAFETY: as above.
-    let receive = |flags| unsafe { libc::recvmsg(fd, message, flags) };
-    if is_polite(c"recvmsg", fd, flags) {
-        transfer(fd, POLLIN, 0, |_| receive(flags | MSG_DONTWAIT))
-    } else {
-        receive(flags)
+    unsafe {
+        if !is_polite(c"recvmsg", fd, flags) {
+            return libc::recvmsg(fd, message, flags);
+        }
+        let least = least_to_receive(fd, flags, parts_of(message).map(|part| part.iov_len).sum());
+        let control_room = (*message).msg_controllen;
+        transfer(fd, POLLIN, least, |done| match (done, next_part(parts_of(message), done)) {
+            (0, _) => libc::recvmsg(fd, message, flags | MSG_DONTWAIT),
+            // The kernel also stops after control data.
+            _ if (*message).msg_controllen > 0 => 0,
+            (_, (rest, length)) => {
+                let mut part = iovec { iov_base: rest, iov_len: length };
+                let mut next = msghdr::clone(&*message);
+                (next.msg_iov, next.msg_iovlen, next.msg_controllen) = (&mut part, 1, control_room);
+                let count = libc::recvmsg(fd, &mut next, flags | MSG_DONTWAIT);
+                if count > 0 {
+                    ((*message).msg_controllen, (*message).msg_flags) = (next.msg_controllen, next.msg_flags);
+                }
+                count
+            }
+        })
     }
 }
 
 pub unsafe extern "C" fn sendmsg(fd: c_int, message: *const msghdr, flags: c_int) -> isize {
     // SAFETY: as above.
-    let send = |flags| unsafe { libc::sendmsg(fd, message, flags) };
-    if is_polite(c"sendmsg", fd, flags) {
-        transfer(fd, POLLOUT, 0, |_| send(flags | MSG_DONTWAIT))
-    } else {
-        send(flags)
+    unsafe {
+        if !is_polite(c"sendmsg", fd, flags) {
+            return libc::sendmsg(fd, message, flags);
+        }
+        let length = parts_of(message).map(|part| part.iov_len).sum();
+        transfer(fd, POLLOUT, length, |done| match (done, next_part(parts_of(message), done)) {
+            (0, _) => libc::sendmsg(fd, message, flags | MSG_DONTWAIT),
+            (_, (rest, length)) => libc::send(fd, rest, length, flags | MSG_DONTWAIT),
+        })
     }
 }
 

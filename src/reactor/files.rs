@@ -25,6 +25,8 @@ pub struct FileWatch {
     is_recursive: bool,
     /// Relative to the root.
     folders: FxHashMap<WatchDescriptor, PathBuf>,
+    /// The folder around a root that is a file. Editors save by putting a new file in its place.
+    around: Option<WatchDescriptor>,
 }
 
 impl FileWatch {
@@ -34,8 +36,12 @@ impl FileWatch {
             root: std::path::absolute(root)?,
             is_recursive,
             folders: FxHashMap::default(),
+            around: None,
         };
         watch.add_tree(PathBuf::new(), |_| ())?;
+        let around = watch.root.parent().filter(|_| !watch.root.is_dir());
+        watch.around =
+            around.and_then(|folder| watch.inotify.watches().add(folder, WatchMask::CREATE | WatchMask::MOVED_TO).ok());
         Ok(watch)
     }
 
@@ -91,6 +97,11 @@ impl FileWatch {
     ) -> io::Result<()> {
         if mask.contains(EventMask::Q_OVERFLOW) {
             report(Change { name: None, renamed: true, changed: true });
+            return self.add_tree(PathBuf::new(), |_| ()).or_else(ignore_if_gone);
+        }
+        if self.around.as_ref() == Some(source) && leaf.map(Path::as_os_str) == self.root.file_name() {
+            self.folders.drain().for_each(|(replaced, _)| _ = self.inotify.watches().remove(replaced));
+            report(Change { name: leaf.map(Path::to_owned), renamed: true, changed: false });
             return self.add_tree(PathBuf::new(), |_| ()).or_else(ignore_if_gone);
         }
         if mask.contains(EventMask::IGNORED) {

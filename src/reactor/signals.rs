@@ -52,6 +52,14 @@ fn action(handler: usize, flags: c_int) -> libc::sigaction {
     libc::sigaction { sa_sigaction: handler, sa_flags: flags, ..unsafe { mem::zeroed() } }
 }
 
+/// The kernel's own `sigaction`, past PHP's table.
+pub fn raw_action(signal: c_int, new: Option<&libc::sigaction>) -> libc::sigaction {
+    let mut earlier = action(libc::SIG_DFL, 0);
+    // SAFETY: each pointer is null or valid.
+    unsafe { libc::sigaction(signal, new.map_or(std::ptr::null(), std::ptr::from_ref), &mut earlier) };
+    earlier
+}
+
 pub fn intercept(signal: c_int, set_action: SetAction) {
     let ours = handle as *const () as usize;
     let displaced = set_action(signal, Some(&action(ours, libc::SA_SIGINFO | libc::SA_RESTART)));
@@ -65,7 +73,14 @@ pub fn intercept(signal: c_int, set_action: SetAction) {
 
 pub fn restore(signal: c_int, set_action: SetAction) {
     let (handler, flags) = &DISPLACED[signal as usize];
-    set_action(signal, Some(&action(handler.swap(libc::SIG_DFL, SeqCst), flags.load(SeqCst))));
+    let displaced = action(handler.swap(libc::SIG_DFL, SeqCst), flags.load(SeqCst));
+    set_action(signal, Some(&displaced));
+    // PHP would leave a handler in place, so that a signal that should do nothing cuts sleeps short.
+    if displaced.sa_sigaction == libc::SIG_DFL
+        && [libc::SIGCHLD, libc::SIGCONT, libc::SIGURG, libc::SIGWINCH].contains(&signal)
+    {
+        raw_action(signal, Some(&displaced));
+    }
 }
 
 unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {

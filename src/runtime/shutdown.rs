@@ -8,9 +8,6 @@ use crate::{
     zend::{Array, Handle, Object, PhpThread, Result, Slot, Value, engine, exception},
 };
 
-/// The engine walks the whole chain to add one link, so errors are reported in chains of this length.
-const LONGEST_CHAIN: usize = 16;
-
 struct Shutdown {
     under_way: Cell<bool>,
     deadlocked: Cell<bool>,
@@ -159,7 +156,7 @@ pub(super) fn finish() {
     while let Some(first) = errors.next() {
         // The engine silently refuses to join two chains that have a link in common.
         let followers = std::iter::from_fn(|| errors.next_if(|next| exception::previous_of(next).is_none()));
-        report(followers.take(LONGEST_CHAIN).fold(first, |chain, next| exception::join(next, chain)));
+        report(followers.take(exception::LONGEST_CHAIN).fold(first, |chain, next| exception::join(next, chain)));
     }
 }
 

@@ -4,7 +4,7 @@
 use std::{
     cell::{Cell, RefCell, UnsafeCell},
     collections::VecDeque,
-    hint,
+    hint, iter,
     ptr::{self, NonNull},
 };
 
@@ -100,6 +100,15 @@ impl Pool {
         self.stacks.release(stacks.collect());
     }
 
+    /// After `None` no worker is idle, so none can keep a new one from fitting the limits.
+    fn find_spare(&mut self, outdated: Option<WorkerRef>) -> Option<WorkerRef> {
+        let mut outdated = Vec::from_iter(outdated);
+        let mut spares = iter::from_fn(|| self.idle.pop_back().or_else(|| self.surplus.pop()));
+        let spare = spares.find(|&worker| worker.is_right_size() || (outdated.push(worker), false).1);
+        self.retire(outdated);
+        spare
+    }
+
     fn retire_surplus(&mut self) -> bool {
         if !self.surplus.is_empty() {
             let some = self.surplus.split_off(self.surplus.len().saturating_sub(RETIRED_AT_ONCE));
@@ -143,9 +152,9 @@ impl WorkerRef {
 
     #[inline(never)]
     fn create(pool: &mut Pool, outdated: Option<Self>) -> Result<Self, String> {
-        // Stacks that are about to go must not keep a new one from fitting the limits.
-        pool.surplus.extend(outdated);
-        pool.retire_surplus();
+        if let Some(worker) = pool.find_spare(outdated) {
+            return Ok(worker);
+        }
         // Nobody could catch a helper's failure, and signals, timeouts and cleanup depend on helpers.
         let is_vital = RT.current.get().is_some_and(Coroutine::is_helper);
         if !is_vital && !engine::has_memory_for((pool.workers.len() + 1) * STACK_CHARGE) {

@@ -142,6 +142,10 @@ impl Array {
         let old = self.get(key)?.clone();
         // SAFETY: the array is ours alone, and `old` keeps the value from being destroyed here.
         unsafe {
+            // A list walks over its holes at each change.
+            if self.is_packed() {
+                sys::zend_hash_packed_to_hash(self.writable());
+            }
             // Any release can start the collector, and so other destructors.
             let was_protected = sys::gc_protect(true);
             match key {

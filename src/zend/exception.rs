@@ -4,6 +4,9 @@ use std::{mem, ptr};
 
 use super::{Class, Object, Result, Value, sys};
 
+/// The engine walks the whole chain to add one link, so we make none much longer than this.
+pub const LONGEST_CHAIN: usize = 16;
+
 /// An exception of an internal class, placed at the current line.
 pub fn new(class: Class, message: impl Into<Value>) -> Object {
     // SAFETY: the object is a new exception, and this slot takes any value.

@@ -50,7 +50,12 @@ void true_async_sigaction(int signal, const void *action, void *earlier)
 int true_async_dns_search(const char *name, int dns_class, int type, unsigned char *answer, int size, int *error)
 {
 	struct __res_state state = {0};
-	int length = res_ninit(&state) ? -1 : res_nsearch(&state, name, dns_class, type, answer, size);
+	/* Closing a state that was never opened would close descriptor 0. */
+	if (res_ninit(&state)) {
+		*error = TRY_AGAIN;
+		return -1;
+	}
+	int length = res_nsearch(&state, name, dns_class, type, answer, size);
 	*error = state.res_h_errno;
 	res_nclose(&state);
 	return length;

@@ -165,6 +165,10 @@ impl Stream {
         Frame::current().is_some_and(|frame| frame.arguments().iter().any(is_path))
     }
 
+    pub fn is_plain_file(self) -> bool {
+        self.with(|stream| ptr::eq(stream.wrapper, &raw const sys::php_plain_files_wrapper))
+    }
+
     /// Whether some library has been given a `FILE` for it.
     pub fn is_lent_as_file(self) -> bool {
         self.with(|stream| !stream.stdiocast.is_null())
@@ -172,6 +176,11 @@ impl Stream {
 
     pub fn is_persistent(self) -> bool {
         self.with(|stream| stream.is_persistent() != 0)
+    }
+
+    pub fn resource_number(self) -> i64 {
+        // SAFETY: a stream's resource is null or live.
+        self.with(|stream| unsafe { stream.res.as_ref() }.map_or(0, |resource| resource.handle))
     }
 
     /// Holding it keeps a retired stream's memory.
@@ -365,6 +374,10 @@ impl Socket {
         self.with(|socket| socket.timeout.tv_sec == default && socket.timeout.tv_usec == 0)
     }
 
+    pub fn has_timed_out(self) -> bool {
+        self.with(|socket| socket.timeout_event != Default::default())
+    }
+
     pub fn set_timed_out(self, timed_out: bool) {
         self.with(|socket| socket.timeout_event = timed_out as _);
     }
@@ -384,6 +397,11 @@ impl Socket {
     pub fn set_blocking(self, blocking: bool) {
         self.with(|socket| socket.is_blocked = blocking as _);
     }
+}
+
+pub fn next_resource_number() -> i64 {
+    // SAFETY: rule 1.
+    unsafe { eg!(regular_list.nNextFreeElement) }
 }
 
 pub fn is_descriptor_blocking(fd: RawFd) -> bool {

@@ -156,17 +156,19 @@ impl Value {
         })
     }
 
-    /// Equal for identical values. Nested arrays count only by their size.
-    pub fn identity_hash(&self) -> u64 {
-        let shallow = |value: &Self| match (value.as_text(), value.as_array(), value.kind()) {
+    /// Equal for identical values. Arrays below `depth` count only by their size.
+    pub fn identity_hash(&self, depth: u32) -> u64 {
+        match (self.as_text(), self.as_array(), self.kind()) {
             (Some(text), ..) => FxBuildHasher.hash_one(text.as_bytes()),
-            (_, Some(array), _) => array.len() as u64,
-            (.., sys::IS_LONG | sys::IS_OBJECT | sys::IS_RESOURCE) => value.payload as u64,
-            (.., sys::IS_DOUBLE) => (value.payload as u64) << 1,
+            (_, Some(array), _) => {
+                array.values().take_while(|_| depth > 0).fold(array.len() as u64, |hash, element| {
+                    FxBuildHasher.hash_one((hash, element.identity_hash(depth - 1)))
+                })
+            }
+            (.., sys::IS_LONG | sys::IS_OBJECT | sys::IS_RESOURCE) => self.payload as u64,
+            (.., sys::IS_DOUBLE) => (self.payload as u64) << 1,
             (.., kind) => kind.into(),
-        };
-        let elements = self.as_array().into_iter().flat_map(Array::iter);
-        elements.fold(shallow(self), |hash, (_, element)| FxBuildHasher.hash_one((hash, shallow(element))))
+        }
     }
 
     /// Its type as PHP's own error messages give it.

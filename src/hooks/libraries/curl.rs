@@ -1,17 +1,17 @@
-//! What curl needs beyond its row: `curl_multi_select()`, and letting go of a name look-up.
+//! What curl needs beyond its row: `curl_multi_select()`, letting go of a name look-up, and `SIGPIPE`.
 
 use std::{
-    cell::{Cell, RefCell},
-    ffi::{c_int, c_long, c_void},
+    cell::{Cell, OnceCell, RefCell},
+    ffi::{CStr, c_int, c_long, c_void},
     time::Duration,
 };
 
 use libc::pollfd;
 
-use super::{Entry, connection, connection::Connection};
+use super::{Entry, connection, connection::Connection, table::CURL};
 use crate::{
     hooks::poll,
-    reactor::{Instant, poll_blocking},
+    reactor::{Instant, poll_blocking, signals},
     runtime::{self, Awaited, Coroutine, Held, Wait},
     zend::{ArrayKey, Call, Handle, Object, PhpThread, Result, Value, elf::find_symbol},
 };
@@ -22,16 +22,19 @@ type Request = (Vec<pollfd>, Option<Duration>);
 
 /// `Some` while `curl_multi_select()` only asks libcurl what it would wait for.
 static CAPTURE: PhpThread<RefCell<Option<Request>>> = PhpThread::new(RefCell::new(None));
+/// How many calls may have changed it, and its action before the first.
+static SIGPIPE: PhpThread<Cell<Option<(usize, libc::sigaction)>>> = PhpThread::new(Cell::new(None));
 static TRANSFERS: PhpThread<Cell<usize>> = PhpThread::new(Cell::new(0));
 
 pub fn reset() {
     CAPTURE.take();
     TRANSFERS.set(0);
+    SIGPIPE.take().map(|(_, action)| signals::raw_action(libc::SIGPIPE, Some(&action)));
 }
 
 #[inline(always)]
 pub fn is_curl(entry: &Entry) -> bool {
-    entry.library.is(super::table::CURL)
+    entry.library.is(CURL)
 }
 
 #[inline(always)]
@@ -43,9 +46,14 @@ pub fn is_transferring() -> bool {
     TRANSFERS.get() > 0
 }
 
-/// For the `poll()` hook: returns true if it should only report that nothing is ready.
-pub fn capture_descriptors(descriptors: &[pollfd], timeout: Option<Duration>) -> bool {
-    CAPTURE.borrow_mut().as_mut().map(|request| *request = (descriptors.to_vec(), timeout)).is_some()
+/// For the `poll()` hook: its answer, if it must not wait.
+pub fn capture_descriptors(descriptors: &mut [pollfd], timeout: Option<Duration>) -> Option<usize> {
+    CAPTURE.borrow_mut().as_mut().map(|request| {
+        // libcurl drains its own wake-up descriptor, so what is ready now may not be so again.
+        let ready = poll_blocking(descriptors, Some(Duration::ZERO)).unwrap_or(0);
+        *request = (descriptors.to_vec(), if ready > 0 { Some(Duration::ZERO) } else { timeout });
+        ready
+    })
 }
 
 /// Any call but a select. It may change what the selectors should wait for, or use up what they are waiting for.
@@ -60,8 +68,12 @@ pub fn call(entry: &Entry, multi: &Connection, call: &Call) -> Result<Value> {
         }
         _ => {}
     }
+    if matches!(entry.name.as_str(), "curl_exec" | "curl_multi_add_handle") {
+        [call.value(0), call.value(1)].into_iter().filter_map(Value::as_object).for_each(never_join_resolver);
+    }
     TRANSFERS.update(|count| count + 1);
-    let result = call.forward(entry.original);
+    let forward = || call.forward(entry.original);
+    let result = if entry.name.ends_with("_exec") { keeping_sigpipe(forward) } else { forward() };
     TRANSFERS.update(|count| count.saturating_sub(1));
     let transfers = call.value(1).as_int().filter(|_| entry.name == "curl_multi_exec");
     let has_news = transfers.is_some_and(|transfers| multi.transfers.replace(transfers) != transfers)
@@ -132,16 +144,29 @@ pub fn select(
     Ok(if answer.as_int() == Some(0) { ready().into() } else { answer })
 }
 
-/// A failed transfer joins its resolver thread, which would block us for as long as the look-up takes.
-pub fn abandon_lookup(handle: &Object) {
-    const QUICK_EXIT: c_int = 322;
+/// A transfer that ends early would join its resolver thread, and block us for as long as the look-up takes.
+fn never_join_resolver(handle: &Object) {
     type SetOption = unsafe extern "C" fn(*mut c_void, c_int, ...) -> c_int;
-    // SAFETY: a `CurlHandle` starts with libcurl's handle. Before 7.87, libcurl only answers "unknown option".
+    /// By kind of handle: the setter, and its `QUICK_EXIT`. Before 7.87 and 8.20, they answer "unknown option".
+    const OPTIONS: [(&CStr, c_int); 2] = [(c"curl_easy_setopt", 322), (c"curl_multi_setopt", 21)];
+    static SETTERS: PhpThread<[OnceCell<Option<SetOption>>; 2]> = PhpThread::new([const { OnceCell::new() }; 2]);
+    let Some(kind) = CURL.kind_of(handle) else { return };
+    // SAFETY: that is the setters' type, and both kinds of object start with libcurl's handle.
     unsafe {
-        if let Some(set_option) =
-            find_symbol::<SetOption>(c"curl_easy_setopt").filter(|_| handle.class().name() == "CurlHandle")
-        {
-            set_option(handle.first_field(), QUICK_EXIT, 1 as c_long);
-        }
+        let setter = SETTERS[kind].get_or_init(|| find_symbol(OPTIONS[kind].0));
+        setter.map(|set| set(handle.first_field(), OPTIONS[kind].1, 1 as c_long));
     }
+}
+
+/// libcurl ignores `SIGPIPE` during a transfer and then restores what it found, which goes wrong when they overlap.
+fn keeping_sigpipe<R>(transfer: impl FnOnce() -> R) -> R {
+    let (running, action) = SIGPIPE.get().unwrap_or_else(|| (0, signals::raw_action(libc::SIGPIPE, None)));
+    SIGPIPE.set(Some((running + 1, action)));
+    let result = transfer();
+    match SIGPIPE.take() {
+        Some((1, action)) if running > 0 => _ = signals::raw_action(libc::SIGPIPE, Some(&action)),
+        Some((running @ 2.., action)) => SIGPIPE.set(Some((running - 1, action))),
+        _ => {}
+    }
+    result
 }

@@ -75,7 +75,7 @@ pub fn cancel(connection: Connection) {
     let request = unsafe { (libpq.get_cancel)(connection) };
     if request != 0 {
         // SAFETY: the buffer has that length, and the request is ours to free.
-        runtime::in_background(move || unsafe {
+        runtime::in_background_before_exit(move || unsafe {
             (libpq.cancel)(request, [0; 256].as_mut_ptr(), 256);
             (libpq.free_cancel)(request);
         });

@@ -50,7 +50,6 @@ pub static LIBRARIES: [Library; 10] = [
             ("curl_unescape", Untouched),
         ],
         on_cancel: OnCancel::Fail,
-        stop_query: super::curl::abandon_lookup,
         ..plain("curl", &["curl"], &["curlhandle", "curlmultihandle"])
     },
     Library {

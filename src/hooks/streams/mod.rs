@@ -7,6 +7,7 @@ mod liveness;
 mod plain;
 mod sharing;
 mod socket;
+mod tls;
 mod transfer;
 mod user;
 
@@ -16,7 +17,8 @@ use std::{
 };
 
 pub use functions::install as install_functions;
-pub use sharing::{Woken, forget, reset, wait_inside_operation};
+pub use sharing::{Woken, reset, wait_inside_operation};
+pub use tls::note_fork;
 
 use super::{libraries::Entry, poll};
 use crate::{
@@ -56,6 +58,11 @@ pub fn install_tables() {
     }
     plain::install();
     user::install();
+}
+
+pub fn forget() {
+    sharing::forget();
+    tls::forget();
 }
 
 /// Whether we get to see the stream being closed.
@@ -106,6 +113,7 @@ unsafe extern "C" fn write<const TABLE: usize>(
 unsafe extern "C" fn close<const TABLE: usize>(stream: *mut sys::php_stream, close_descriptor: c_int) -> c_int {
     // SAFETY: the engine passes a live socket stream.
     contain(|| unsafe {
+        Socket::from_raw(stream).into_iter().for_each(tls::before_close);
         liveness::forget();
         sharing::before_free(Stream::from_raw(stream), Socket::from_raw(stream).map(Socket::fd));
         original(TABLE, |ops| ops.close)(stream, close_descriptor)
@@ -122,7 +130,7 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
     contain(|| unsafe {
         let original = original(TABLE, |ops| ops.set_option);
         let forward = || {
-            Socket::from_raw(stream).into_iter().for_each(Socket::restore_mode);
+            Socket::from_raw(stream).into_iter().for_each(tls::restore_mode);
             original(stream, option, value, data)
         };
         if !runtime::is_started() {

@@ -15,9 +15,9 @@ use super::{
     transfer::{Destination, Failure, Transfer},
 };
 use crate::{
-    hooks::{errno, fail_as, files, is_in},
+    hooks::{errno, fail_as, files, is_in, signals},
     reactor::readiness,
-    runtime::{self, Backoff},
+    runtime::{self, Backoff, Wait},
     zend::{
         contain,
         patch::Original,
@@ -106,6 +106,13 @@ unsafe fn read_file(stream: Stream, fd: c_int, destination: Destination, forward
         let vector = libc::iovec { iov_base: destination.get().0.cast(), iov_len: destination.get().1 };
         // SAFETY: the vector is the caller's buffer; -1 reads at the current position.
         match (unsafe { libc::preadv2(fd, &vector, 1, -1, libc::RWF_NOWAIT) }, errno()) {
+            // The rest may only be uncached, and PHP asks again just for a file that it has opened by its path.
+            (count @ 1.., _) if (count as usize) < vector.iov_len && !stream.is_plain_file() => {
+                // SAFETY: that is the rest of the buffer.
+                let rest =
+                    unsafe { libc::read(fd, vector.iov_base.byte_offset(count), vector.iov_len - count as usize) };
+                return count + rest.max(0);
+            }
             (count @ 1.., _) => return count,
             (0, _) if vector.iov_len > 0 && *TELLS_END_OF_FILE => return (stream.mark_eof(), 0).1,
             (-1, libc::EAGAIN) if stream.is_argument() || stream.is_named_by_argument() => {}
@@ -141,14 +148,18 @@ unsafe extern "C" fn write(raw: *mut sys::php_stream, buffer: *const c_char, len
         if transfer.has_just_failed(bytes) {
             return -1;
         }
+        let is_terminal = *transfer.sharing.is_terminal.get_or_init(|| libc::isatty(transfer.fd) == 1);
         // A pipe that polls as writable takes this much without blocking.
         let (mut written, mut last) = (0, -1);
         let outcome = transfer.write(bytes, &mut written, false, |rest| match readiness(transfer.fd, libc::POLLOUT) {
             0 => fail_as(libc::EAGAIN) as isize,
             events => {
                 let is_broken = events & libc::POLLERR != 0;
+                // A terminal promises room for only one byte.
+                is_terminal.then(|| stream::set_descriptor_blocking(transfer.fd, false));
                 last = forward(if is_broken { rest } else { &rest[..rest.len().min(libc::PIPE_BUF)] });
-                last.max(0)
+                is_terminal.then(|| stream::set_descriptor_blocking(transfer.fd, true));
+                if is_terminal && last == 0 { fail_as(libc::EAGAIN) as isize } else { last.max(0) }
             }
         });
         // A pipe goes one way, so there is no reply to mistake.
@@ -206,8 +217,14 @@ fn lock(stream: Stream, attempt: impl Fn() -> c_int) -> c_int {
             (-1, libc::EWOULDBLOCK) if !runtime::is_interrupted() => {}
             (result, _) => return result,
         }
-        let transfer = Transfer::new(stream, -1, None);
-        match transfer.wait(|wait| (wait.until(Some(backoff.next_try())), wait.park()).1) {
+        let (transfer, mut is_signalled) = (Transfer::new(stream, -1, None), false);
+        let waited = transfer.wait(|wait| {
+            wait.until(Some(backoff.next_try()));
+            wait.on_signal();
+            wait.park().inspect(|&tag| is_signalled = tag == Wait::SIGNAL)
+        });
+        match waited {
+            Ok(()) if is_signalled && signals::interrupt_calls() => return fail_as(libc::EINTR),
             Ok(()) | Err(Failure::TimedOut) => {}
             Err(failure) => return (transfer.conclude(failure), fail_as(libc::ECANCELED)).1,
         }

@@ -4,7 +4,7 @@
 //! place; any other way of freeing it first lets them leave.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     mem,
     os::fd::RawFd,
     time::Duration,
@@ -41,7 +41,8 @@ pub struct Sharing {
     pub is_watched: Cell<bool>,
     /// A TLS socket's descriptor is non-blocking, although PHP believes otherwise.
     pub is_unblocked: Cell<bool>,
-    pub is_tcp: Cell<Option<bool>>,
+    pub is_tcp: OnceCell<bool>,
+    pub is_terminal: OnceCell<bool>,
     /// What `stream_set_timeout()` set. PHP keeps none for a pipe, and for a socket does not know who set it.
     pub own_timeout: Cell<Option<Duration>>,
     pub has_timed_out: Cell<bool>,
@@ -77,6 +78,10 @@ pub fn of(stream: Stream) -> Shared<Sharing> {
 #[inline]
 pub fn has_reader(stream: Stream) -> bool {
     STREAMS.borrow().get(&stream).is_some_and(|sharing| sharing.reader.is_some())
+}
+
+pub fn is_in_use_or_given_up(stream: Stream) -> bool {
+    find(stream).is_some_and(|sharing| sharing.pins.get() > 0 || sharing.is_closed_to_caller())
 }
 
 pub fn set_aside_reply(stream: Stream) {

@@ -7,15 +7,15 @@ use std::{
 };
 
 use super::{
-    liveness, sharing,
+    liveness, tls,
     transfer::{Destination, Failure, Transfer},
 };
 use crate::{
-    hooks::{errno, error_text, fail_as, sockets},
+    hooks::{error_text, fail_as, sockets},
     runtime,
     zend::{
         exception,
-        stream::{self, ReadOp, Socket, WriteOp},
+        stream::{ReadOp, Socket, WriteOp},
         sys,
     },
 };
@@ -37,38 +37,11 @@ impl Socket {
         }
         transfer.conclude(failure)
     }
-
-    /// Call before PHP's own code gets the socket. Between two attempts, its descriptor stays non-blocking.
-    pub(super) fn restore_mode(self) {
-        if sharing::find(self.0).is_some_and(|sharing| sharing.is_unblocked.take()) {
-            stream::set_descriptor_blocking(self.fd(), self.is_blocking());
-        }
-    }
-
-    /// One turn of OpenSSL's own loop, which returns 0 both for "later" and for failure.
-    fn attempt_encrypted(self, transfer: &Transfer, operation: impl FnOnce() -> isize) -> isize {
-        if !transfer.sharing.is_unblocked.replace(true) {
-            stream::set_descriptor_blocking(self.fd(), false);
-        }
-        self.set_blocking(false);
-        fail_as(0);
-        let (done, errno) = (operation(), errno());
-        if !transfer.sharing.is_closed() {
-            self.set_blocking(true);
-        }
-        if done == 0 && errno == libc::EAGAIN { fail_as(errno) as isize } else { done.max(0) }
-    }
 }
 
 /// Only on TCP does a short read prove that nothing is left.
 fn is_tcp(transfer: &Transfer) -> bool {
-    let is_tcp = transfer
-        .sharing
-        .is_tcp
-        .get()
-        .unwrap_or_else(|| sockets::option(transfer.fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP);
-    transfer.sharing.is_tcp.set(Some(is_tcp));
-    is_tcp
+    *transfer.sharing.is_tcp.get_or_init(|| sockets::option(transfer.fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP)
 }
 
 /// # Safety
@@ -87,12 +60,14 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
             return Ok(count as isize);
         }
         if !socket.may_wait() || stream.has_partial_result() {
-            socket.restore_mode();
+            tls::restore_mode(socket);
             return Ok(forward());
         }
         socket.set_timed_out(false);
         if socket.is_encrypted() {
-            return transfer.read(false, || socket.attempt_encrypted(&transfer, forward)).map(|count| count as isize);
+            return transfer
+                .read(false, || tls::attempt(socket, &transfer.sharing, forward))
+                .map(|count| count as isize);
         }
         if transfer.timeout == Some(Duration::ZERO) {
             return Ok(forward());
@@ -138,11 +113,11 @@ pub unsafe fn write(socket: Socket, bytes: &[u8], original: WriteOp) -> isize {
         Ok(()) if !socket.may_wait() && !transfer.sharing.turn.has_free() => return 0,
         Ok(()) if !socket.may_wait() => {
             transfer.sharing.last_writer.set(runtime::current_serial());
-            socket.restore_mode();
+            tls::restore_mode(socket);
             return forward(bytes);
         }
         Ok(()) if is_encrypted => transfer.write(bytes, &mut written, true, |rest| {
-            let sent = socket.attempt_encrypted(&transfer, || forward(rest));
+            let sent = tls::attempt(socket, &transfer.sharing, || forward(rest));
             is_mid_record = sent < 0;
             sent
         }),
@@ -153,8 +128,10 @@ pub unsafe fn write(socket: Socket, bytes: &[u8], original: WriteOp) -> isize {
         refused => refused,
     };
     // OpenSSL would take the next write, whoever's it is, for the rest of this one.
-    if is_mid_record && matches!(outcome, Err(Failure::Thrown(_))) {
-        transfer.sharing.close_to_everyone();
+    match outcome {
+        Err(Failure::Thrown(_)) if is_mid_record => transfer.sharing.close_to_everyone(),
+        Err(Failure::TimedOut) if is_mid_record => transfer.give_up_on_reply(runtime::current_serial()),
+        _ => {}
     }
     let errno = outcome.map_or_else(|failure| socket.conclude(&transfer, failure), |()| None);
     if written > 0 && !is_encrypted && !transfer.sharing.is_closed() {

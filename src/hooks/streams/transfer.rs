@@ -161,7 +161,8 @@ impl Transfer {
         Err(Failure::Thrown(errors::new(&errors::INPUT_OUTPUT, message)))
     }
 
-    fn give_up_on_reply(&self, last_writer: u64) {
+    /// If the caller is the one who wrote last, nobody else may use the stream from now on.
+    pub fn give_up_on_reply(&self, last_writer: u64) {
         if last_writer == runtime::current_serial() && self.sharing.reply_owner.get() == 0 {
             self.sharing.reply_owner.set(last_writer);
         }
