@@ -40,7 +40,7 @@ impl LoadedObject {
 
     /// The object that holds the engine: the PHP program, or libphp.
     pub fn is_engine(&self) -> bool {
-        self.contains(sys::zend_call_function as *const () as usize)
+        self.span().contains(&(sys::zend_call_function as *const () as usize))
     }
 
     fn ranges(&self, kind: u32) -> impl Iterator<Item = (std::ops::Range<usize>, u32)> {
@@ -50,8 +50,12 @@ impl LoadedObject {
         })
     }
 
-    pub(super) fn contains(&self, address: usize) -> bool {
-        self.ranges(libc::PT_LOAD).any(|(range, _)| range.contains(&address))
+    /// From its first segment to its last. The loader keeps the gaps between them.
+    pub(super) fn span(&self) -> std::ops::Range<usize> {
+        self.ranges(libc::PT_LOAD)
+            .map(|(range, _)| range)
+            .reduce(|first, last| first.start..last.end)
+            .unwrap_or_default()
     }
 
     /// The protection of a page of this object, if it is not writable.

@@ -81,10 +81,11 @@ pub unsafe fn overwrite(slot: *mut usize, replacement: usize) -> bool {
 /// For servers that unload and reload PHP in one process. Only static data is restored: the rest is about to go.
 pub fn restore_all() {
     let objects = loaded_objects();
+    let mapped: Vec<_> = objects.iter().map(|object| (object.span(), object)).collect();
     for (slot, original) in PATCHES.take().into_iter().rev() {
-        if objects.iter().any(|object| object.contains(slot as usize)) {
+        if let Some((_, object)) = mapped.iter().find(|(span, _)| span.contains(&(slot as usize))) {
             // SAFETY: the slot is in an object that is still loaded.
-            unsafe { write_word(slot, original, &objects) };
+            unsafe { write_word(slot, original, slice::from_ref(object)) };
         }
     }
 }

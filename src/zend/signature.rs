@@ -1,12 +1,8 @@
 //! Turns signatures written as in PHP into the engine's function tables, once, at module start-up.
 
-use std::{
-    ffi::{CString, c_char},
-    ops::RangeInclusive,
-    ptr,
-};
+use std::{ffi::c_char, ops::RangeInclusive, ptr};
 
-use super::sys;
+use super::{permanent, sys};
 
 pub type Handler = unsafe extern "C" fn(*mut sys::zend_execute_data, *mut sys::zval);
 
@@ -84,24 +80,28 @@ fn entry(function: &Function, flags: u32) -> sys::zend_function_entry {
     let unprefixed = function.signature.strip_prefix("static ");
     let (name, rest) = unprefixed.unwrap_or(function.signature).split_once('(').expect("a parameter list");
     let (parameters, returns) = rest.rsplit_once(')').expect("a parameter list");
-    let parameters: Vec<_> = parameters.split(',').map(str::trim).filter(|text| !text.is_empty()).collect();
+    let count = parameters.bytes().filter(|&byte| byte == b'$').count();
+    let mut parameters = parameters.split(',').map(str::trim).map(parameter);
     let required = *arity(function.signature).start() as usize;
     let header = sys::zend_internal_arg_info {
         name: required as *const c_char,
         type_: declared_type(returns.trim_start_matches([':', ' '])),
         default_value: ptr::null(),
     };
-    let infos: Vec<_> = [header].into_iter().chain(parameters.iter().map(|text| parameter(text))).collect();
+    let next = |index| if index == 0 { header } else { parameters.next().expect("one for each name") };
+    let infos = permanent().alloc_slice_fill_with(count + 1, next);
     let mut entry = sys::zend_function_entry::default();
     (entry.fname, entry.handler) = (leak(name), function.handler);
-    (entry.num_args, entry.arg_info) = (parameters.len() as u32, infos.leak().as_ptr());
+    (entry.num_args, entry.arg_info) = (count as u32, infos.as_ptr());
     entry.flags = flags | unprefixed.map_or(0, |_| sys::ZEND_ACC_STATIC);
     entry.flags |= function.handler.map_or(sys::ZEND_ACC_ABSTRACT, |_| 0);
     entry
 }
 
 fn parameter(text: &str) -> sys::zend_internal_arg_info {
-    let (text, default) = text.split_once(" = ").map_or((text, ptr::null()), |(text, default)| (text, leak(default)));
+    let (text, default) = text
+        .split_once('=')
+        .map_or((text, ptr::null()), |(text, default)| (text.trim_end(), leak(default.trim_start())));
     let (type_name, name) = text.split_once('$').expect("a parameter name");
     let mut type_ = declared_type(type_name.trim_end_matches(['.', ' ']));
     if type_name.ends_with("...") {
@@ -117,7 +117,7 @@ pub(super) fn declared_type(text: &str) -> sys::zend_type {
     #[cfg(not(php83))]
     const NAMED: u32 = sys::_ZEND_TYPE_NAME_BIT;
     let mut declared = sys::zend_type::default();
-    for part in text.replace('?', "null|").split('|').filter(|part| !part.is_empty()) {
+    for part in text.trim_start_matches('?').split_terminator('|').chain(text.starts_with('?').then_some("null")) {
         declared.type_mask |= match part {
             "null" => sys::MAY_BE_NULL,
             "bool" => sys::MAY_BE_BOOL,
@@ -140,5 +140,7 @@ pub(super) fn declared_type(text: &str) -> sys::zend_type {
 }
 
 fn leak(text: &str) -> *const c_char {
-    CString::new(text).expect("no NUL in a signature").into_raw()
+    let terminated = permanent().alloc_slice_fill_copy(text.len() + 1, 0);
+    terminated[..text.len()].copy_from_slice(text.as_bytes());
+    terminated.as_ptr().cast()
 }

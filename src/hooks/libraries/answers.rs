@@ -128,7 +128,7 @@ impl Answers {
 
 /// Whether the running PDO call executes SQL that may make an id.
 fn may_insert(entry: &Entry) -> bool {
-    let sql = match entry.name.as_str() {
+    let sql = match entry.name {
         "exec" | "query" => Frame::current().and_then(|frame| frame.arguments().first().cloned()),
         "execute" => entry.handle().map(|statement| statement.property(statement.class(), "queryString")),
         _ => None,

@@ -58,7 +58,7 @@ pub fn capture_descriptors(descriptors: &mut [pollfd], timeout: Option<Duration>
 
 /// Any call but a select. It may change what the selectors should wait for, or use up what they are waiting for.
 pub fn call(entry: &Entry, multi: &Connection, call: &Call) -> Result<Value> {
-    match entry.name.as_str() {
+    match entry.name {
         "curl_setopt" | "curl_setopt_array" | "curl_reset" => wait_for_callbacks(multi)?,
         name @ ("curl_multi_add_handle" | "curl_multi_remove_handle") => {
             let owner =
@@ -68,7 +68,7 @@ pub fn call(entry: &Entry, multi: &Connection, call: &Call) -> Result<Value> {
         }
         _ => {}
     }
-    if matches!(entry.name.as_str(), "curl_exec" | "curl_multi_add_handle") {
+    if matches!(entry.name, "curl_exec" | "curl_multi_add_handle") {
         [call.value(0), call.value(1)].into_iter().filter_map(Value::as_object).for_each(never_join_resolver);
     }
     TRANSFERS.update(|count| count + 1);

@@ -75,7 +75,7 @@ fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
             |other| other.object().is_none_or(|link| postgres::is_persistent(&link)),
             || guard(entry, call),
         ),
-        Role::Pooling if pooled::asks_for_persistence(&entry.name, call) => {
+        Role::Pooling if pooled::asks_for_persistence(entry.name, call) => {
             let is_persistent = |pdo: Object| pdo::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
             open_persistent(entry, |other| other.object().is_some_and(is_persistent), || call.forward(entry.original))
         }
@@ -83,7 +83,7 @@ fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
     };
     match entry.library.is(table::PDO) {
         true if entry.name == "execute" => pooled::execute(call, guarded),
-        true => pooled::intercept(&entry.name, call).unwrap_or_else(guarded),
+        true => pooled::intercept(entry.name, call).unwrap_or_else(guarded),
         false => guarded(),
     }
 }
@@ -117,7 +117,7 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
     let is_own_object = link.object.is_some() && (handle.is_none() || link.object == handle);
     match entry.role {
         Role::Close if is_own_object => return close(&connection, link.key, &me, forward),
-        Role::Answer | Role::InsertId if is_own_object => match connection.answers.recall(&entry.name) {
+        Role::Answer | Role::InsertId if is_own_object => match connection.answers.recall(entry.name) {
             Some(answer) => return Ok(answer),
             None if entry.role == Role::Answer && !connection.is_in_call() => return forward(),
             None => {}
@@ -129,7 +129,7 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
     let turn = connection.enter(&me, link.object.as_ref().map_or(Awaited::Hidden, Awaited::object))?;
     // A coroutine that was ahead of us may have replaced our answer, after putting it aside.
     let recalled =
-        matches!(entry.role, Role::Answer | Role::InsertId).then(|| connection.answers.recall(&entry.name)).flatten();
+        matches!(entry.role, Role::Answer | Role::InsertId).then(|| connection.answers.recall(entry.name)).flatten();
     let result = match recalled {
         Some(answer) => Ok(answer),
         None if entry.library.is(table::SOCKETS) => {

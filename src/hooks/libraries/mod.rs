@@ -23,7 +23,7 @@ use crate::zend::{
     Class, Frame, Handler, Object, PhpThread, Result,
     annotation::{self, BuiltIn},
     elf::LoadedObject,
-    extensions,
+    extensions, permanent,
 };
 
 /// What a call means for its handle. Most are [`Role::Exchange`].
@@ -109,7 +109,7 @@ pub struct Entry {
     pub library: &'static Library,
     role: Role,
     /// In lower case.
-    name: String,
+    name: &'static str,
 }
 
 impl Library {
@@ -193,10 +193,10 @@ impl Entry {
 
 /// The note that `function` needs, if any.
 fn entry_for(function: BuiltIn, library: &'static Library) -> Option<&'static Entry> {
-    let name = String::from_utf8(function.name().to_ascii_lowercase()).ok()?;
+    let name = permanent().alloc_str(str::from_utf8(function.name()).ok()?);
+    name.make_ascii_lowercase();
     let role = library.role_of(name.as_bytes());
-    (role != Role::Untouched)
-        .then(|| &*Box::leak(Box::new(Entry { original: function.handler(), library, role, name })))
+    (role != Role::Untouched).then(|| &*permanent().alloc(Entry { original: function.handler(), library, role, name }))
 }
 
 pub fn install() {

@@ -15,7 +15,7 @@ use crate::{
     runtime::{self, Coroutine},
     zend::{
         Class, Object, PhpThread, Result, Shared, Text, annotation::BuiltIn, contain, exception, in_own_frame,
-        patch::Original, sys,
+        patch::Original, permanent, sys,
     },
 };
 
@@ -69,8 +69,8 @@ fn connection_of(kind: usize, statement: &Object) -> Option<Shared<Connection>> 
 /// Runs `body` as if inside a call of the library, so that its waits are polite.
 pub fn in_carrier(kind: usize, library: &'static Library, body: impl FnOnce() -> Result<()>) -> Result<()> {
     let carrier = CARRIERS[kind].get_or_init(|| {
-        let entry = Entry { original: guard::HANDLER, library, role: Role::Quiet, name: String::new() };
-        BuiltIn::carrier(Box::leak(Box::new(entry)), guard::HANDLER)
+        let entry = Entry { original: guard::HANDLER, library, role: Role::Quiet, name: "" };
+        BuiltIn::carrier(permanent().alloc(entry), guard::HANDLER)
     });
     carrier.in_frame(body)
 }

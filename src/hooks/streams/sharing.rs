@@ -41,6 +41,8 @@ pub struct Sharing {
     pub is_watched: Cell<bool>,
     /// A TLS socket's descriptor is non-blocking, although PHP believes otherwise.
     pub is_unblocked: Cell<bool>,
+    /// OpenSSL has no decrypted bytes left for it.
+    pub is_tls_drained: Cell<bool>,
     pub is_tcp: OnceCell<bool>,
     pub is_terminal: OnceCell<bool>,
     /// What `stream_set_timeout()` set. PHP keeps none for a pipe, and for a socket does not know who set it.

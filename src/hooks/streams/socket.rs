@@ -66,7 +66,7 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
         socket.set_timed_out(false);
         if socket.is_encrypted() {
             return transfer
-                .read(false, || tls::attempt(socket, &transfer.sharing, forward))
+                .read(false, || tls::attempt_read(socket, sharing, target().1, forward))
                 .map(|count| count as isize);
         }
         if transfer.timeout == Some(Duration::ZERO) {

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::sharing::{self, Sharing};
 use crate::{
     hooks::{errno, fail_as, sockets},
-    reactor::{Direction, Instant},
+    reactor::{Direction, Instant, readiness},
     runtime::{self, Coroutine, Wait},
     zend::{
         PhpThread, Result, exception,
@@ -39,8 +39,20 @@ pub fn attempt(socket: Socket, sharing: &Sharing, operation: impl FnOnce() -> is
     if done == 0 && errno == libc::EAGAIN { fail_as(errno) as isize } else { done.max(0) }
 }
 
+/// `read` gets up to `room` bytes. Asking the kernel first is far cheaper than hearing "later" from OpenSSL.
+pub fn attempt_read(socket: Socket, sharing: &Sharing, room: usize, read: impl FnOnce() -> isize) -> isize {
+    if sharing.is_tls_drained.take() && readiness(socket.fd(), libc::POLLIN) == 0 {
+        return fail_as(libc::EAGAIN) as isize;
+    }
+    let count = attempt(socket, sharing, read);
+    sharing.is_tls_drained.set((1..room as isize).contains(&count));
+    count
+}
+
 pub fn restore_mode(socket: Socket) {
-    if sharing::find(socket.0).is_some_and(|sharing| sharing.is_unblocked.take()) {
+    let Some(sharing) = sharing::find(socket.0) else { return };
+    sharing.is_tls_drained.set(false);
+    if sharing.is_unblocked.take() {
         stream::set_descriptor_blocking(socket.fd(), socket.is_blocking());
     }
 }
