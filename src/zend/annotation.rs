@@ -1,9 +1,16 @@
 //! Attaching data of ours to the functions of other extensions. The engine copies it along with a function, into
 //! subclasses and closures.
 
-use std::{cell::Cell, ffi::c_void, ptr::NonNull};
+use std::{
+    cell::Cell,
+    ffi::{CStr, c_void},
+    iter,
+    ptr::NonNull,
+};
 
-use super::{Class, Frame, Handler, PhpThread, Result, Value, class::find_pointer, door, patch, sys, value::bytes_of};
+use super::{
+    Class, Frame, Handler, PhpThread, Result, Value, class::find_pointer, door, extensions, patch, sys, value::bytes_of,
+};
 
 static SLOT: PhpThread<Cell<Option<usize>>> = PhpThread::new(Cell::new(None));
 
@@ -22,14 +29,38 @@ pub fn has_slot() -> bool {
 pub struct BuiltIn(pub(super) NonNull<sys::zend_function>);
 
 impl BuiltIn {
-    /// Every function and method that has a body. Call before any PHP code is compiled.
-    pub fn all() -> impl Iterator<Item = Self> {
-        // SAFETY: rule 1; the tables hold functions and classes.
+    /// The methods of each class that a wanted extension declares, or that extends one. Call before any PHP code is
+    /// compiled.
+    pub fn methods(is_wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Self> {
+        // SAFETY: rule 1; the tables hold functions and classes. Preloaded ones are there too, linked or not.
         unsafe {
-            let classes = patch::pointers_in::<sys::zend_class_entry>(global!(compiler_globals.class_table));
-            let tables =
-                classes.map(|class| &raw mut (*class).function_table).chain([global!(compiler_globals.function_table)]);
-            tables.flat_map(|table| patch::pointers_in(table)).filter_map(|function| Self::from_raw(function))
+            let descends = move |&class: &*mut sys::zend_class_entry| {
+                let linked = class.as_ref().filter(|class| class.ce_flags & sys::ZEND_ACC_LINKED != 0);
+                iter::successors(linked, |class| class.__bindgen_anon_1.parent.as_ref())
+                    .filter(|class| class.type_ as u32 == sys::ZEND_INTERNAL_CLASS)
+                    .filter_map(|class| class.info.internal.module.as_ref())
+                    .any(|module| is_wanted(module.module_number as usize))
+            };
+            let classes = patch::pointers_in(global!(compiler_globals.class_table)).filter(descends);
+            let methods = classes.flat_map(|class| patch::pointers_in(&raw mut (*class).function_table));
+            methods.filter_map(|method| Self::from_raw(method))
+        }
+    }
+
+    pub fn functions_of(extension: &str) -> impl Iterator<Item = Self> {
+        // SAFETY: a module's list is null, or ends in an entry without a name.
+        unsafe {
+            let list = extensions::find(extension).map(|module| module.functions).filter(|list| !list.is_null());
+            let entries = list.into_iter().flat_map(|list| (0..).map(move |index| (*list.add(index)).fname));
+            entries.take_while(|name| !name.is_null()).filter_map(|name| {
+                let name = CStr::from_ptr(name);
+                let found = sys::zend_hash_str_find_ptr_lc(
+                    global!(compiler_globals.function_table),
+                    name.as_ptr(),
+                    name.count_bytes(),
+                );
+                Self::from_raw(found.cast())
+            })
         }
     }
 

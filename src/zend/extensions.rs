@@ -7,13 +7,13 @@ use super::{Frame, PhpThread, class::find_pointer, sys};
 /// By module number.
 static REENTRANT: PhpThread<[Cell<bool>; 256]> = PhpThread::new([const { Cell::new(false) }; 256]);
 
-pub fn number(name: &str) -> Option<usize> {
+pub(super) fn find(name: &str) -> Option<&'static sys::zend_module_entry> {
     // SAFETY: rule 1; the registry holds modules.
-    unsafe {
-        let module =
-            find_pointer::<sys::zend_module_entry>(&raw const sys::module_registry, &name.to_ascii_lowercase())?;
-        Some(module.as_ref().module_number as usize)
-    }
+    unsafe { find_pointer(&raw const sys::module_registry, &name.to_ascii_lowercase()).map(|module| module.as_ref()) }
+}
+
+pub fn number(name: &str) -> Option<usize> {
+    find(name).map(|module| module.module_number as usize)
 }
 
 pub fn is_loaded(name: &str) -> bool {

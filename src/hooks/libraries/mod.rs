@@ -208,8 +208,11 @@ pub fn install() {
             by_extension[number] = Some(library);
         }
     }
-    BuiltIn::all().for_each(|function| {
-        let library = function.extension().and_then(|number| *by_extension.get(number)?);
+    let library_of = |number: usize| *by_extension.get(number)?;
+    let functions =
+        LIBRARIES.iter().flat_map(|library| library.extensions).flat_map(|name| BuiltIn::functions_of(name));
+    functions.chain(BuiltIn::methods(|number| library_of(number).is_some())).for_each(|function| {
+        let library = function.extension().and_then(library_of);
         library
             .and_then(|library| entry_for(function, library))
             .inspect(|&entry| function.annotate(entry, guard::HANDLER));
