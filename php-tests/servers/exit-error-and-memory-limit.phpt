@@ -1,5 +1,7 @@
 --TEST--
 exit(), an uncaught exception and memory_limit in one coroutine of a web request, while others wait
+--SKIPIF--
+<?php if (getenv('USE_ZEND_ALLOC') === '0') die('skip needs the memory manager'); ?>
 --FILE--
 <?php
 require __DIR__ . '/servers.inc';

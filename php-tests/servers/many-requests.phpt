@@ -2,6 +2,8 @@
 Over many requests, some of them fatal, no state passes on and the worker does not grow
 --DESCRIPTION--
 TEST_REQUESTS sets their number. TEST_FIGURES names a file that gets the worker's size before and after.
+--SKIPIF--
+<?php if (getenv('USE_ZEND_ALLOC') === '0') die('skip needs the memory manager'); ?>
 --FILE--
 <?php
 require __DIR__ . '/servers.inc';
@@ -95,9 +97,7 @@ function size_of($pid)
 }
 
 on_each_server(function ($server) {
-    // Valgrind's own memory grows, and it reports leaks itself.
-    $isChecked = getenv('USE_ZEND_ALLOC') === '0';
-    $count = (int) getenv('TEST_REQUESTS') ?: ($isChecked ? 100 : 2000);
+    $count = (int) getenv('TEST_REQUESTS') ?: 2000;
     $server->page('page', PAGE);
     send_requests($server, 200);
     $server->takeLog();
@@ -109,7 +109,7 @@ on_each_server(function ($server) {
 
     show('each failure logged once', array_sum($log) === 4 * intdiv($count, 10) ?: $log);
     // The slack is for the last request's connection, and for threads that come and go with their stacks and arenas.
-    foreach (['kB' => $isChecked ? INF : 256, 'descriptors' => 2, 'mappings' => 12, 'threads' => 2] as $what => $slack) {
+    foreach (['kB' => 256, 'descriptors' => 2, 'mappings' => 12, 'threads' => 2] as $what => $slack) {
         show("$what flat", $after[$what] <= $before[$what] + $slack ?: [$before[$what], $after[$what]]);
     }
     if ($file = getenv('TEST_FIGURES')) {

@@ -98,15 +98,22 @@ function quit()
     exit(3);
 }
 
-function fatal()
+/** Nobody is left to end the waits of a scope's finally callback, so only the timeout can. */
+function expect_fatal_error()
 {
     note('cut');
+    ini_set('async.shutdown_timeout', '1');
+}
+
+function fatal()
+{
+    expect_fatal_error();
     eval('function stress_twice() {} function stress_twice() {}');
 }
 
 function exhaust_memory()
 {
-    note('cut');
+    expect_fatal_error();
     str_repeat('x', (128 << 20) + Ledger::$lastId)[0] === 'x' && note('unlimited');
 }
 

@@ -16,6 +16,8 @@ use crate::{
     },
 };
 
+const MOST_CHAIN_ENDS: usize = 8;
+
 /// What a coroutine does.
 #[derive(Default)]
 pub enum Body {
@@ -47,9 +49,9 @@ pub struct Supervisor {
 /// What most coroutines never need.
 #[derive(Default)]
 pub(super) struct Extras {
-    /// Where the chains of its own cancellation, and of the last that it got by awaiting, ended at the time. The first
-    /// is left out if that was the cancellation itself.
-    pub chain_ends: [Option<Object>; 2],
+    /// Where the chains of the last cancellations that it has met ended at the time. Its own is left out while it is
+    /// that end itself.
+    pub chain_ends: Vec<Object>,
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
@@ -76,6 +78,8 @@ pub struct Coroutine {
     /// Its body has returned, and it is only cleaning up.
     pub(super) ending: Cell<bool>,
     cancel_requested: Cell<bool>,
+    /// Its cancellation came with a previous exception.
+    pub(super) reason_has_cause: Cell<bool>,
     pub(super) cancelled_itself: Cell<bool>,
     /// It outlasted the shutdown timeout: every further wait unwinds it.
     doomed: Cell<bool>,
@@ -98,7 +102,7 @@ impl Native for Coroutine {
 impl Trace for Extras {
     fn trace(&self, collector: &mut Collector) {
         collector.visit(&self.context).visit(&self.finally).visit(&self.stand_in);
-        collector.visit(&self.disguised_cancellation).visit(&self.chain_ends[0]).visit(&self.chain_ends[1]);
+        collector.visit(&self.disguised_cancellation).visit(&self.chain_ends);
     }
 }
 
@@ -259,11 +263,11 @@ impl Coroutine {
         let has_reason = self.cancelled_itself.get()
             || behind_interruption.unwrap_or_else(|| sched(|sched| sched.is_cancel_pending(task)));
         let replaced = (cause == Cause::Force || !has_reason).then(|| {
-            let earlier_end = match exception::previous_of(reason).and_then(|next| exception::links(&next).last()) {
-                Some(end) => self.with_extras(|extras| extras.chain_ends[0].replace(end)),
-                None => self.in_extras(|extras| extras.chain_ends[0].take()),
-            };
-            (self.cancellation.with(|own| own.replace(reason.clone())), earlier_end)
+            let earlier = self.cancellation.with(|own| own.replace(reason.clone()));
+            let earlier_end = earlier.clone().filter(|_| !self.reason_has_cause.get());
+            let end = exception::previous_of(reason).and_then(|next| exception::links(&next).last());
+            self.reason_has_cause.set(end.is_some());
+            (earlier, [earlier_end, end].map(|end| self.note_chain_end(end?)))
         });
         if by_itself {
             self.cancelled_itself.set(true);
@@ -277,9 +281,22 @@ impl Coroutine {
     #[cold]
     pub fn note_awaited_failure(failure: &Object) {
         if let Some(caller) = Self::current().ok().filter(|_| !errors::is_error(failure)) {
-            let end = exception::links(failure).last();
-            drop(caller.with_extras(|extras| mem::replace(&mut extras.chain_ends[1], end)));
+            drop(exception::links(failure).last().map(|end| caller.note_chain_end(end)));
         }
+    }
+
+    /// Returns one that it forgets.
+    fn note_chain_end(&self, end: Object) -> Option<Object> {
+        self.with_extras(|Extras { chain_ends, .. }| {
+            if chain_ends.contains(&end) {
+                return Some(end);
+            }
+            chain_ends.push(end);
+            (chain_ends.len() > MOST_CHAIN_ENDS).then(|| {
+                let harmless = chain_ends.iter().position(|end| !exception::has_previous(end));
+                chain_ends.remove(harmless.filter(|&index| index < MOST_CHAIN_ENDS).unwrap_or(0))
+            })
+        })
     }
 
     /// Makes a cancellation that was just delivered pending again.

@@ -107,6 +107,7 @@ pub fn register(callbacks: Callbacks) {
     let methods = functions! {
         "static drain(): void" => |_| in_shutdown_function(drain),
         "static closeScopes(): void" => |_| in_shutdown_function(|| {
+            shutdown::start_timeout();
             Scope::close_all();
             drain();
         }),

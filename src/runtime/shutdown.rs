@@ -99,7 +99,7 @@ pub(super) fn note_deadlock() -> bool {
     is_first
 }
 
-fn start_timeout() {
+pub(super) fn start_timeout() {
     if let Some(timeout) = engine::limit_setting("async.shutdown_timeout") {
         force_after(timeout, |_| force("async.shutdown_timeout"));
     }
