@@ -1,5 +1,5 @@
 --TEST--
-An error that a cancellation covers in a finally block is found after other cancellations, and behind iterate()
+An error that a cancellation covers in a finally block is found after other cancellations, by whatever way it came
 --FILE--
 <?php
 use Async\{AsyncCancellation, Scope};
@@ -48,6 +48,7 @@ $cases = [
     'own, then own' => [$waitForOwn, $swallowOwn],
     'awaited, then many' => [fn() => await(cancelled()), $swallowMany],
     'iterate' => [fn() => iterate([1], fn() => throw new AsyncCancellation()), suspend(...)],
+    'generator' => [fn() => Async\await_all((fn() => yield throw new AsyncCancellation())()), suspend(...)],
     'scope' => [$waitForScope, suspend(...)],
 ];
 foreach ($cases as $name => $steps) {
@@ -58,4 +59,5 @@ foreach ($cases as $name => $steps) {
 own, then own: Exception(kept)
 awaited, then many: Exception(kept)
 iterate: Exception(kept)
+generator: Exception(kept)
 scope: Exception(kept)

@@ -223,9 +223,7 @@ impl Gathering {
         let key = ArrayKey::Index(position.into());
         match completion.peek() {
             Ok(result) => self.results.insert(&key, result),
-            Err(error) if self.goal.stops_at_error => {
-                return Err(error).inspect_err(Coroutine::note_awaited_failure);
-            }
+            Err(error) if self.goal.stops_at_error => return Err(error),
             Err(error) => self.failures.insert(&key, error),
         }
         Ok(())

@@ -147,7 +147,7 @@ fn iterate(call: &Call) -> Result<()> {
         }
         thrown = thrown.into_iter().chain([late]).reduce(add_to);
     }
-    thrown.or(this.failure.take()).inspect(Coroutine::note_awaited_failure).map_or(Ok(()), Err)
+    thrown.or(this.failure.take()).map_or(Ok(()), Err)
 }
 
 /// The first error stays on top, and an error always goes above a cancellation. The caller's own cancellation, which

@@ -79,7 +79,7 @@ impl Completion {
 
     #[cold]
     fn read_failure(&self) -> Result<()> {
-        self.read().map(drop).inspect_err(Coroutine::note_awaited_failure)
+        self.read().map(drop)
     }
 
     pub fn mark_taken(&self) {

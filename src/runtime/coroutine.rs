@@ -277,11 +277,11 @@ impl Coroutine {
         drop(replaced);
     }
 
-    /// Call before the failure of something awaited is thrown at the caller.
-    #[cold]
-    pub fn note_awaited_failure(failure: &Object) {
-        if let Some(caller) = Self::current().ok().filter(|_| !errors::is_error(failure)) {
-            drop(exception::links(failure).last().map(|end| caller.note_chain_end(end)));
+    /// Remembers how long a cancellation's chain is before the engine can append to it.
+    pub(super) fn note_thrown(thrown: &Object) {
+        let Some(caller) = RT.current.get().filter(|_| !errors::is_error(thrown)).map(Self::of) else { return };
+        if caller.cancellation.with(|own| own.as_ref() != Some(thrown)) {
+            drop(exception::links(thrown).last().map(|end| caller.note_chain_end(end)));
         }
     }
 

@@ -104,6 +104,7 @@ fn add_sentinel() {
 
 pub fn register(callbacks: Callbacks) {
     CALLBACKS.set(callbacks);
+    exception::BEFORE_THROW.set(Coroutine::note_thrown);
     let methods = functions! {
         "static drain(): void" => |_| in_shutdown_function(drain),
         "static closeScopes(): void" => |_| in_shutdown_function(|| {

@@ -388,7 +388,6 @@ impl Scope {
                 Some(reason) => {
                     let reason = if was_ending { errors::cancellation("The scope has been cancelled") } else { reason };
                     this.on_request.get().then(|| request::excuse(&reason));
-                    Coroutine::note_awaited_failure(&reason);
                     Err(reason)
                 }
                 None => Ok(!this.id.get().is_some_and(|id| sched(|sched| sched.has_active_tasks(id)))),

@@ -1,8 +1,8 @@
 //! Making, throwing, chaining and reporting exceptions.
 
-use std::{mem, ptr};
+use std::{cell::Cell, mem, ptr};
 
-use super::{Class, Object, Result, Value, sys};
+use super::{Class, Object, PhpThread, Result, Value, sys};
 
 /// The engine walks the whole chain to add one link, so we make none much longer than this.
 pub const LONGEST_CHAIN: usize = 16;
@@ -121,8 +121,12 @@ pub fn links(exception: &Object) -> impl Iterator<Item = Object> {
     std::iter::successors(Some(exception.clone()), previous_of).take(1000)
 }
 
+/// Sees each exception that we throw at PHP code.
+pub static BEFORE_THROW: PhpThread<Cell<fn(&Object)>> = PhpThread::new(Cell::new(|_| ()));
+
 /// Makes the exception pending. The current frame must be an internal one.
 pub fn throw(exception: Object) {
+    BEFORE_THROW.get()(&exception);
     // SAFETY: the engine takes over our count.
     unsafe { sys::zend_throw_exception_internal(exception.into_raw()) }
 }
