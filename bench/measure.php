@@ -1,6 +1,6 @@
 <?php
 
-// Usage: php measure.php RUNTIME JOB SIZE. Prints, as JSON, this process's CPU nanoseconds for one item, its
+// Usage: php measure.php RUNTIME JOB SIZE [ITEMS]. Prints, as JSON, this process's CPU nanoseconds for one item, its
 // peak memory in bytes, and the job's own figures.
 
 declare(strict_types=1);
@@ -18,9 +18,10 @@ function cpu_nanoseconds(): float
 }
 
 [$runtime, $job, $size] = [Runtime::named($argv[1]), Job::all()[$argv[2]], (int) $argv[3]];
-$runtime->run(static function () use ($runtime, $job, $size): void {
+$items = (int) ($argv[4] ?? $job->items);
+$runtime->run(static function () use ($runtime, $job, $size, $items): void {
     $start = cpu_nanoseconds();
-    for ($done = 0, $rounds = []; $done < $job->items; $done += $result['items'] ?? $size) {
+    for ($done = 0, $rounds = []; $done < $items; $done += $result['items'] ?? $size) {
         if (($result = ($job->work)($runtime, $size)) === false) {
             throw new \LogicException('The job gave a wrong result');
         }

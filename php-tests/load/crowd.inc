@@ -2,7 +2,7 @@
 
 require_once __DIR__ . '/../support/resources.inc';
 
-/** Returns the bytes that each of so many waiting coroutines takes, and the bytes that are left some time after. */
+/** Returns the bytes that each of so many waiting coroutines takes, the bytes that are left, and the seconds until then. */
 function measure_crowd($count)
 {
     [$before, $waiting, $gate] = [footprint(), 0, new Async\FutureState()];
@@ -21,6 +21,9 @@ function measure_crowd($count)
     $gate->complete(null);
     Async\delay(1);
     $waiting === 0 or throw new Exception("$waiting still wait");
-    Async\delay(3000);
-    return [$each, footprint() - $before];
+    $end = microtime(true);
+    do {
+        Async\delay(3000);
+    } while (Async\runtime_stats()['fibers_total'] > 1024 && microtime(true) < $end + 30);
+    return [$each, footprint() - $before, round(microtime(true) - $end)];
 }

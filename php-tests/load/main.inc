@@ -13,8 +13,8 @@ function megabytes($bytes)
 
 function report_crowd($count = 1_000_000)
 {
-    [$each, $left] = measure_crowd($count);
-    echo "$count coroutines: $each bytes each; ", megabytes($left), " left afterwards\n";
+    [$each, $left, $seconds] = measure_crowd($count);
+    echo "$count coroutines: $each bytes each; ", megabytes($left), " left $seconds s after their end\n";
     // A wait that is still armed can hold the scheduler's tables at their size.
     return $each <= 7000 && $left < 16e6 + 0.02 * $count * $each;
 }
@@ -25,14 +25,14 @@ function report_rounds($count = 100_000)
     return $growth['heap'] < 100_000 && $growth['footprint'] < 2e6 && $growth['descriptors'] <= 0 && $growth['mappings'] <= 2;
 }
 
-/** The benchmark's jobs that take any size, at that size and at ten times it. */
+/** The benchmark's jobs that take any size, at that size and at ten times it. One round, so that neither reuses memory. */
 function report_growth($size = 100_000)
 {
     require $bench = __DIR__ . '/../../bench/Job.php';
     $isLinear = true;
     foreach (array_filter(Bench\Job::all(), fn($job) => in_array(100_000, $job->sizes)) as $name => $job) {
         [$small, $large] = array_map(function ($size) use ($bench, $name) {
-            $command = [PHP_BINARY, '-d', 'memory_limit=-1', dirname($bench) . '/measure.php', 'true_async', $name, $size];
+            $command = [PHP_BINARY, '-d', 'memory_limit=-1', dirname($bench) . '/measure.php', 'true_async', $name, $size, $size];
             $measure = fn() => json_decode(shell_exec(implode(' ', array_map(escapeshellarg(...), $command))), true);
             // The fastest of three, because the host of a virtual machine may be slow to supply fresh memory.
             return min($measure(), $measure(), $measure());
