@@ -14,6 +14,18 @@ fail() {
 
 manifest_value() { sed -n "s/^$1 = \"\(.*\)\"$/\1/p" "$ROOT/Cargo.toml"; }
 
+# Sets SCRATCH to a new directory. When the script ends, its background jobs are stopped and the directory is removed.
+make_scratch() {
+    SCRATCH=$(mktemp -d)
+    trap clean_up EXIT
+}
+
+clean_up() {
+    jobs -pr | xargs -r kill 2>/dev/null || true
+    wait
+    rm -rf "$SCRATCH"
+}
+
 as_root() {
     if [ "$(id -u)" = 0 ]; then
         "$@"
@@ -60,6 +72,12 @@ select_php() {
     version=$("$PHP_CONFIG" --version | cut -d. -f1,2)
     EXTENSION="$ROOT/target/php-$version/true_async.so"
     export PHP PHP_CONFIG EXTENSION CARGO_TARGET_DIR="$ROOT/target/php-$version/cargo"
+}
+
+# Prints the full path of FILE, the value of an --extension option.
+extension_option() {
+    [ -f "$1" ] || fail "--extension needs the path of a true_async.so"
+    realpath "$1"
 }
 
 # Makes every $PHP that starts from here on, child processes too, load the extension FILE, with PHP's usual settings.

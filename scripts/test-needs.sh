@@ -20,7 +20,7 @@ install_test_packages() {
 }
 
 # The servers are background jobs, on loopback, with their files under $SCRATCH.
-# scripts/test stops its jobs and removes $SCRATCH when it ends.
+# Call make_scratch first, which also stops them when the script ends.
 start_test_servers() {
     # PHP_INI_SCAN_DIR for a PHP without the extension.
     export TEST_STOCK_INI_DIR=$SCRATCH/stock-ini
