@@ -1,5 +1,6 @@
 <?php
 
+require_once __DIR__ . '/../support/files.inc';
 require_once __DIR__ . '/../support/report.inc';
 
 /** Lets the other coroutines take turns. Unlike a delay, this gives the same order on any machine. */
@@ -55,12 +56,4 @@ function counter()
         static $last = 0;
         return ++$last;
     };
-}
-
-/** A new folder, which is removed when the test ends. */
-function scratch_folder()
-{
-    mkdir($folder = sys_get_temp_dir() . '/async-' . bin2hex(random_bytes(8)));
-    register_shutdown_function(fn() => exec('rm -r ' . escapeshellarg($folder)));
-    return $folder;
 }

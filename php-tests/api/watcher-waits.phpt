@@ -6,6 +6,7 @@ use Async\{FileSystemWatcher, Scope};
 use function Async\{await, spawn, suspend, timeout};
 
 require_once __DIR__ . '/helpers.inc';
+require_once __DIR__ . '/../support/resources.inc';
 
 $folder = scratch_folder();
 $next = fn($watcher) => spawn(fn() => $watcher->getIterator()->current());
@@ -33,11 +34,11 @@ $watcher = await($scope->spawn(fn() => new FileSystemWatcher($folder)));
 $scope->cancel();
 show('scope cancelled', $watcher->isClosed());
 
-$descriptors = count(scandir('/proc/self/fd'));
+$descriptors = count_descriptors();
 for ($i = 0; $i < 5; $i++) {
     new FileSystemWatcher($folder);
 }
-show('descriptors left by dropped watchers', count(scandir('/proc/self/fd')) - $descriptors);
+show('descriptors left by dropped watchers', count_descriptors() - $descriptors);
 ?>
 --EXPECT--
 event: true "a"

@@ -6,6 +6,7 @@ use function Async\{await, delay, protect, spawn};
 
 require __DIR__ . '/drivers.inc';
 require __DIR__ . '/suite.inc';
+require_once __DIR__ . '/../support/resources.inc';
 
 each_driver('waiting for a reply', function ($driver) {
     $handle = $driver->connect();
@@ -40,7 +41,7 @@ $handshakes = [
     'ldap' => fn($port) => ldap_bind(ldap_connect("ldaps://127.0.0.1:$port")),
 ];
 each_driver('in a TLS handshake', function ($driver) use ($handshakes) {
-    cancel_while_waiting(fn() => $handshakes[$driver->extension](port(slowed(1) > 1 ? 'stalled' : 'halfclosed')), 20);
+    cancel_while_waiting(fn() => $handshakes[$driver->extension](port(SLOWDOWN > 1 ? 'stalled' : 'halfclosed')), 20);
 }, named(...array_keys($handshakes)));
 
 each_driver('waiting for a turn, which harms nobody', function ($driver) {
@@ -86,7 +87,7 @@ each_driver('no descriptor is left behind', function ($driver) {
     };
     $count = function () {
         gc_collect_cycles();
-        return count(scandir('/proc/self/fd'));
+        return count_descriptors();
     };
     $round();
     $before = $count();

@@ -41,15 +41,9 @@ function with_callback($kind, $text, $action, &$body = '')
     return $curl;
 }
 
-function step($title, $scenario)
-{
-    $failure = outcome($scenario);
-    echo $failure instanceof Throwable ? "$title: " . describe($failure) . "\n" : '';
-}
-
 foreach (['easy' => curl_exec(...), 'multi' => run_in_multi(...)] as $way => $run) {
     foreach (['write', 'header', 'progress', 'read'] as $kind) {
-        step("$way, $kind callbacks overlap", function () use ($run, $kind) {
+        run_scenario("$way, $kind callbacks overlap", function () use ($run, $kind) {
             $inside = $most = 0;
             $wait = function () use (&$inside, &$most) {
                 $most = max($most, ++$inside);
@@ -60,7 +54,7 @@ foreach (['easy' => curl_exec(...), 'multi' => run_in_multi(...)] as $way => $ru
             same(['a', 'b', 'c'], await_each(array_map($fetch, ['a', 'b', 'c'])));
             check($most > 1, 'overlap', $most);
         });
-        step("$way, $kind callback makes a request", function () use ($run, $kind) {
+        run_scenario("$way, $kind callback makes a request", function () use ($run, $kind) {
             $inner = fn() => same('inner', curl_exec(new_transfer(port('http'), 'inner')));
             $other = spawn(delay(...), 10_000);
             try {
@@ -69,11 +63,11 @@ foreach (['easy' => curl_exec(...), 'multi' => run_in_multi(...)] as $way => $ru
                 $other->cancel();
             }
         });
-        step("$way, $kind callback is cancelled", function () use ($run, $kind) {
+        run_scenario("$way, $kind callback is cancelled", function () use ($run, $kind) {
             cancel_while_waiting(fn() => $run(with_callback($kind, 'peer_stalled', fn() => delay(10_000))), 20);
             cancel_while_waiting(fn() => $run(with_callback($kind, 'text', fn() => delay(10_000))), 20);
         });
-        step("$way, $kind callback throws after a wait", function () use ($run, $kind) {
+        run_scenario("$way, $kind callback throws after a wait", function () use ($run, $kind) {
             $error = new Exception('from the callback');
             $curl = with_callback($kind, 'text', fn() => [delay(1), throw $error]);
             curl_setopt($curl, CURLOPT_TIMEOUT_MS, slowed(200));
@@ -83,17 +77,17 @@ foreach (['easy' => curl_exec(...), 'multi' => run_in_multi(...)] as $way => $ru
 }
 echo "callbacks\n";
 
-step('two coroutines run one easy handle', function () {
+run_scenario('two coroutines run one easy handle', function () {
     $curl = new_transfer(port('http'), slow(30));
     same([slow(30), slow(30)], await_each([start(fn() => curl_exec($curl)), start(fn() => curl_exec($curl))]));
 });
-step('options and curl_reset wait for the transfer', function () {
+run_scenario('options and curl_reset wait for the transfer', function () {
     $curl = new_transfer(port('http'), slow(30));
     $transfer = start(fn() => curl_exec($curl));
     await_each([spawn(curl_setopt(...), $curl, CURLOPT_RETURNTRANSFER, false), spawn(curl_reset(...), $curl)]);
     same(slow(30), await($transfer));
 });
-step('a transfer that joins a multi handle wakes its selector', function () {
+run_scenario('a transfer that joins a multi handle wakes its selector', function () {
     $client = new MultiClient(port('http'), 20);
     $stalled = start(fn() => $client->get('peer_stalled'));
     delay(slowed(20));
@@ -101,7 +95,7 @@ step('a transfer that joins a multi handle wakes its selector', function () {
     check($took < slowed(500), 'it at once', $took);
     $stalled->cancel();
 });
-step('twenty share a multi handle, and one is cancelled', function () {
+run_scenario('twenty share a multi handle, and one is cancelled', function () {
     $client = new MultiClient(port('http'), 20);
     $texts = array_map(fn($n) => slow(200, "text$n"), range(1, 19));
     [$took, $used] = measure(function () use ($client, $texts) {
@@ -111,7 +105,7 @@ step('twenty share a multi handle, and one is cancelled', function () {
     });
     check($took < slowed(900) && $used < slowed(120), 'an idle overlap', $took, $used);
 });
-step('an easy handle is changed while a multi callback of its own waits', function () {
+run_scenario('an easy handle is changed while a multi callback of its own waits', function () {
     $entered = new Async\Channel(1);
     $curl = with_callback('write', 'text', fn() => [$entered->sendAsync(true), delay(slowed(40))], $body);
     $transfer = start(fn() => run_in_multi($curl));
@@ -120,7 +114,7 @@ step('an easy handle is changed while a multi callback of its own waits', functi
     outcome(fn() => curl_reset($curl));
     same([true, 'text'], [await($transfer), $body]);
 });
-step('the output file is closed under a transfer', function () {
+run_scenario('the output file is closed under a transfer', function () {
     $curl = new_transfer(port('http'), slow(40));
     curl_setopt($curl, CURLOPT_FILE, $file = tmpfile());
     $transfer = start(fn() => @curl_exec($curl));

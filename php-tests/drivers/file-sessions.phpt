@@ -13,7 +13,6 @@ session.serialize_handler=php
 <?php
 use function Async\{await, delay, spawn};
 
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/suite.inc';
 
 // Sessions refuse to start once there has been output.

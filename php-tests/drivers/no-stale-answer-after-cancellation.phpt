@@ -7,11 +7,6 @@ use function Async\{await, delay};
 require __DIR__ . '/drivers.inc';
 require __DIR__ . '/suite.inc';
 
-function check_own_answer($outcome, $text)
-{
-    check($outcome === $text || is_failure($outcome), "$text or an error", $outcome);
-}
-
 each_driver('a caller that comes before the late reply, and one that comes after it', function ($driver) {
     $handle = $driver->connect();
     cancel_while_waiting(fn() => $driver->echo($handle, slow(200, 'stale')), 20);

@@ -7,7 +7,7 @@ require __DIR__ . '/suite.inc';
 
 each_driver('every reply goes to its caller', function ($driver) {
     $handle = $driver->connect("$driver->server direct");
-    $rounds = slowed(1) === 1 && ($driver->sql || $driver->server === 'redis') ? 100 : 3;
+    $rounds = SLOWDOWN === 1 && ($driver->sql || $driver->server === 'redis') ? 100 : 3;
     $ask = fn($caller) => Async\spawn(function () use ($driver, $handle, $caller, $rounds) {
         for ($round = 0; $round < $rounds; $round++) {
             same("key{$caller}_$round", $driver->echo($handle, "key{$caller}_$round"));

@@ -4,16 +4,31 @@ use Async\{AsyncCancellation, Scope};
 
 use function Async\{await, delay, spawn, timeout};
 
-/** Stretches times under valgrind. */
-function slowed($milliseconds)
-{
-    return $milliseconds * (getenv('USE_ZEND_ALLOC') === '0' ? 5 : 1);
-}
+require_once __DIR__ . '/../support/report.inc';
+require_once __DIR__ . '/../support/time.inc';
 
 /** A text that comes back after so long. */
 function slow($milliseconds, $text = 'slow')
 {
     return "{$text}_wait" . slowed($milliseconds) . 'ms';
+}
+
+/** Runs a scenario in a scope of its own, and cancels what it leaves behind. Prints a line if it fails or is late. */
+function run_scenario($name, $scenario, $arguments = [], $milliseconds = 5000)
+{
+    $scope = new Scope();
+    try {
+        await($scope->spawn($scenario, ...$arguments), timeout(slowed($milliseconds)));
+    } catch (Throwable $thrown) {
+        $places = [['file' => $thrown->getFile(), 'line' => $thrown->getLine()], ...$thrown->getTrace()];
+        $isInTest = fn($place) => ($place['file'] ?? '') === get_included_files()[0];
+        ['file' => $file, 'line' => $line] = current(array_filter($places, $isInTest)) ?: $places[0];
+        echo "  $name: ", describe($thrown), ' at ', basename($file), ":$line\n";
+        // Its trace may hold connections.
+        unset($thrown, $places);
+    }
+    $scope->cancel();
+    $scope->awaitAfterCancellation();
 }
 
 /**
@@ -27,14 +42,7 @@ function each_driver($title, $scenario, $applies = null)
         set_error_handler(function ($level, $message) use ($name) {
             echo error_reporting() & $level ? "  $name warns: $message\n" : '';
         });
-        $scope = new Scope();
-        try {
-            await($scope->spawn($scenario, $driver), timeout(slowed(5000)));
-        } catch (Throwable $thrown) {
-            echo "  $name: ", describe($thrown), ' at ', basename($thrown->getFile()), ":{$thrown->getLine()}\n";
-        }
-        $scope->cancel();
-        $scope->awaitAfterCancellation();
+        run_scenario($name, $scenario, [$driver]);
         restore_error_handler();
     }
 }
@@ -60,16 +68,6 @@ function same($expected, $actual)
     check($expected === $actual, describe($expected), $actual);
 }
 
-/** What the action returns or throws. */
-function outcome($action)
-{
-    try {
-        return $action();
-    } catch (Throwable $thrown) {
-        return $thrown;
-    }
-}
-
 /** Spawns the action. The coroutine returns what the action returns or throws. */
 function start($action)
 {
@@ -87,17 +85,17 @@ function is_failure($outcome)
     return $outcome === false || $outcome instanceof Exception || $outcome instanceof Error;
 }
 
+function check_own_answer($outcome, $text)
+{
+    check($outcome === $text || is_failure($outcome), "$text or an error", $outcome);
+}
+
 /** Returns the milliseconds that the action took, by the clock and on the processor. */
 function measure($action)
 {
-    $processor = function () {
-        $usage = getrusage();
-        return ($usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec']) * 1e3
-            + ($usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec']) / 1e3;
-    };
-    [$clock, $used] = [hrtime(true), $processor()];
+    [$clock, $used] = [now_ms(), processor_ms()];
     $action();
-    return [(hrtime(true) - $clock) / 1e6, $processor() - $used];
+    return [now_ms() - $clock, processor_ms() - $used];
 }
 
 /** Cancels the action once it has waited a while, and checks that just this cancellation comes out of it, at once. */

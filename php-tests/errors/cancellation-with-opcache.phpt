@@ -5,10 +5,10 @@ opcache
 --FILE--
 <?php
 require_once __DIR__ . '/../support/child.inc';
+require_once __DIR__ . '/../support/files.inc';
 
-$library = tempnam(sys_get_temp_dir(), 'async');
+[$library, $cache] = [scratch_folder() . '/library.php', scratch_folder()];
 file_put_contents($library, '<?php class Stop extends Async\AsyncCancellation { protected $code = 4; } class Halt extends Stop {}');
-mkdir($cache = "$library.cache");
 $code = '$library = ' . var_export($library, true) . ';' . <<<'PHP'
     require $library;
     try {
@@ -24,7 +24,6 @@ run_php($code, $ini);
 run_php($code, $ini + ['opcache.file_cache' => $cache]);
 run_php($code, $ini + ['opcache.file_cache' => $cache]);
 run_php(str_replace('require $library;', '', $code), $ini + ['opcache.preload' => $library, 'opcache.preload_user' => 'root']);
-exec('rm -r ' . escapeshellarg($library) . ' ' . escapeshellarg($cache));
 ?>
 --EXPECT--
 caught: Halt(text) 4 true false

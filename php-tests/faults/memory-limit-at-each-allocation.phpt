@@ -6,16 +6,15 @@ pcntl
 <?php if (getenv('USE_ZEND_ALLOC') === '0') die('skip needs the memory manager'); ?>
 --FILE--
 <?php
-$helper = tempnam(sys_get_temp_dir(), 'async');
-[$output, $source] = array_map(escapeshellarg(...), [$helper, __DIR__ . '/failing_allocator.c']);
-passthru("cc -shared -fPIC -D_GNU_SOURCE \$(\"\${PHP_CONFIG:-php-config}\" --includes) -o $output $source 2>&1");
+require_once __DIR__ . '/../support/files.inc';
+
+$helper = compile_library(__DIR__ . '/failing_allocator.c', '-D_GNU_SOURCE $("${PHP_CONFIG:-php-config}" --includes)');
 
 $command = [PHP_BINARY];
 foreach (["extension=$helper", 'memory_limit=16M', 'display_errors=0', 'log_errors=1', 'fatal_error_backtraces=0'] as $setting) {
     array_push($command, '-d', $setting);
 }
 passthru(implode(' ', array_map(escapeshellarg(...), [...$command, __DIR__ . '/each-allocation.inc'])) . ' 2>&1');
-unlink($helper);
 ?>
 --EXPECTF--
 completed with %d

@@ -8,10 +8,9 @@ if (file_get_contents('/proc/sys/vm/max_map_count') > 300000) die('skip the limi
 --FILE--
 <?php
 require_once __DIR__ . '/../support/child.inc';
+require_once __DIR__ . '/../support/files.inc';
 
-$helper = tempnam(sys_get_temp_dir(), 'async');
-passthru('cc -shared -fPIC -o ' . escapeshellarg($helper) . ' ' . escapeshellarg(__DIR__ . '/old_kernel.c') . ' 2>&1');
-putenv("LD_PRELOAD=$helper");
+putenv('LD_PRELOAD=' . compile_library(__DIR__ . '/old_kernel.c'));
 run_php(<<<'PHP'
     $all = [];
     do {
@@ -26,7 +25,6 @@ run_php(<<<'PHP'
     suspend();
     show('afterwards', await(spawn(fn() => delay(1) ?? 'works')));
     PHP, ['memory_limit' => '1G']);
-unlink($helper);
 ?>
 --EXPECTF--
 last: Async\AsyncException(%svm.max_map_count%s)

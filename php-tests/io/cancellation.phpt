@@ -20,7 +20,7 @@ check_each_call(function ($prepare) {
     $start = now_ms();
     $coroutine = begin($prepare(STALLED)->run);
     $coroutine->cancel($sent = new AsyncCancellation('enough'));
-    $outcome = outcome_of(fn() => await($coroutine));
+    $outcome = outcome(fn() => await($coroutine));
     if ($outcome !== $sent || $sent->getPrevious() !== null) {
         yield 'gave ' . describe($outcome);
     }

@@ -12,7 +12,7 @@ foreach ($commands as $name => $prepare) {
     [$before, $start] = [processes(), now_ms()];
     $coroutine = begin($prepare(STALLED)->run);
     $coroutine->cancel();
-    $kept = outcome_of(fn() => await($coroutine));
+    $kept = outcome(fn() => await($coroutine));
     if (!$kept instanceof Async\AsyncCancellation || ($left = processes_since($before)) || now_ms() - $start > STALLED / 2) {
         show($name, $kept, $left);
     }

@@ -33,11 +33,11 @@ show('process dropped under a reader', await($reader), pcntl_waitpid($pid, $stat
 
 $process = proc_open($command, [], $pipes);
 $closer = begin(fn() => proc_close($process));
-show('two proc_close', outcome_of(fn() => proc_close($process))::class, await($closer));
+show('two proc_close', outcome(fn() => proc_close($process))::class, await($closer));
 
 $pipe = popen($command, 'r');
 $closer = begin(fn() => pclose($pipe));
-show('two pclose', outcome_of(fn() => pclose($pipe))::class, await($closer));
+show('two pclose', outcome(fn() => pclose($pipe))::class, await($closer));
 
 // Each call must report its own command's status, though PHP passes it through one global.
 $closers = array_map(fn($code) => spawn(fn() => proc_close(proc_open(shell_sleep(50 - 10 * $code) . "; exit $code", [], $pipes))), range(1, 4));

@@ -9,11 +9,6 @@ use function Async\{await_all_or_fail, spawn};
 
 require __DIR__ . '/calls.inc';
 
-function evict(...$paths)
-{
-    array_map(fn($path) => exec("sync $path; dd if=$path iflag=nocache count=0 status=none"), $paths);
-}
-
 $archive = new PharData($path = new_path() . '.tar');
 [$archive['a'], $archive['b']] = [str_repeat('a', 300_000), str_repeat('b', 300_000)];
 unset($archive);

@@ -21,18 +21,13 @@ function beside_another($action)
     return [$verdict, $outcome];
 }
 
-function evict($path)
-{
-    exec("dd if=$path iflag=nocache count=0 status=none");
-}
-
 /** Spawns the action, and returns once it waits for the disk. The kernel's read-ahead sometimes wins that race. */
 function begin_cold($path, $action)
 {
     for ($tries = 0; $tries < 20; $tries++) {
         $file = fopen($path, 'r');
         evict($path);
-        $reader = spawn(outcome_of(...), fn() => $action($file));
+        $reader = spawn(outcome(...), fn() => $action($file));
         suspend();
         if (!$reader->isCompleted()) {
             return [$file, $reader];
@@ -74,9 +69,9 @@ $next = fopen(__FILE__, 'r');
 show('closed under the reader', str_starts_with($bytes, (string) await($reader)), fread($next, 5));
 
 [$cold, $reader] = begin_cold($path, $reads['fread']);
-show('second reader', outcome_of(fn() => fread($cold, 1))::class, await($reader) === $bytes);
+show('second reader', outcome(fn() => fread($cold, 1))::class, await($reader) === $bytes);
 
-$syncer = spawn(outcome_of(...), fn() => fsync($file));
+$syncer = spawn(outcome(...), fn() => fsync($file));
 suspend();
 $syncer->cancel();
 show('cancelled fsync', await($syncer)::class);

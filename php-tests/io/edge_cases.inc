@@ -127,7 +127,7 @@ function edge_cases()
         },
         'shell_exec without output' => fn() => shell_exec('true'),
         'system and passthru' => fn() => printed_by(fn() => var_dump(system('printf "a\nb"; exit 2', $one), passthru('printf "\0c"; exit 4', $two), $one, $two)),
-        'popen with each mode' => fn() => array_map(fn($mode) => describe(outcome_of(fn() => popen('true', $mode))), ['rb', 'wb', 're', 'x', 'r+', '']),
+        'popen with each mode' => fn() => array_map(fn($mode) => describe(outcome(fn() => popen('true', $mode))), ['rb', 'wb', 're', 'x', 'r+', '']),
         'popen does not leak its pipe to the next command' => function () {
             [$first, $second] = [popen('cat', 'w'), popen('cat', 'w')];
             return [pclose($first), pclose($second)];
@@ -245,7 +245,7 @@ function transcript_of($action)
     set_error_handler(function ($level, $message) use (&$lines) {
         $lines[] = error_reporting() & $level ? "[$level] $message" : '[silenced]';
     });
-    $outcome = outcome_of($action);
+    $outcome = outcome($action);
     restore_error_handler();
     $text = is_array($outcome) ? implode(', ', array_map(describe(...), $outcome)) : describe($outcome);
     return preg_replace(['/file-\d+-\d+/', '/\s+/'], ['FILE', ' '], implode(' ', [...$lines, $text]));

@@ -20,7 +20,7 @@ show('count', file_get_contents($path));
 flock($held = fopen($path, 'r'), LOCK_EX);
 $waiter = begin(fn() => file_put_contents($path, 'lost', LOCK_EX));
 $waiter->cancel();
-show('cancelled write', outcome_of(fn() => await($waiter))::class, file_get_contents($path));
+show('cancelled write', outcome(fn() => await($waiter))::class, file_get_contents($path));
 fclose($held);
 show('free again', flock(fopen($path, 'r'), LOCK_EX | LOCK_NB));
 ?>

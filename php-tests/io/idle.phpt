@@ -6,12 +6,6 @@ use function Async\{delay, spawn};
 
 require __DIR__ . '/calls.inc';
 
-function processor_ms()
-{
-    $used = getrusage();
-    return ($used['ru_utime.tv_sec'] + $used['ru_stime.tv_sec']) * 1e3 + ($used['ru_utime.tv_usec'] + $used['ru_stime.tv_usec']) / 1e3;
-}
-
 $calls = array_map(fn($prepare) => $prepare(STALLED), slow_calls());
 $waiters = array_map(fn($call) => spawn($call->run), $calls);
 delay(STALLED / 5);

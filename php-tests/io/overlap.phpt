@@ -17,7 +17,7 @@ check_each_call(function ($prepare) {
     $run = function () use ($prepare, &$ticks) {
         $call = $prepare(SLOW);
         $ticks_before = $ticks;
-        return [outcome_of($call->run), $call->result, $ticks - $ticks_before];
+        return [outcome($call->run), $call->result, $ticks - $ticks_before];
     };
     $runs = array_map(await(...), array_map(fn() => spawn($run), range(1, 10)));
     $ticker->cancel();

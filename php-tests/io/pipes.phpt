@@ -16,7 +16,7 @@ show('whole writes', stream_get_contents($out, 900_000) === implode($parts), arr
 fwrite($in, 'half ');
 $reader = begin(fn() => fgets($out));
 $reader->cancel();
-outcome_of(fn() => await($reader));
+outcome(fn() => await($reader));
 fwrite($in, "a line\n");
 show('after a cancelled read', fgets($out));
 

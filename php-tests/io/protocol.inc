@@ -2,7 +2,7 @@
 
 // What the tests and their peers agree on.
 
-define('SLOWDOWN', getenv('USE_ZEND_ALLOC') === '0' ? 10 : 1);
+require_once __DIR__ . '/../support/time.inc';
 
 // How long a peer may be asked to wait, in milliseconds.
 const BRIEF = 10;

@@ -24,11 +24,6 @@ if (getenv('SANDBOX') === false) {
     exit(1);
 }
 
-function now_ms()
-{
-    return hrtime(true) / 1e6;
-}
-
 function new_path()
 {
     static $count = 0;
@@ -39,6 +34,12 @@ function new_fifo()
 {
     posix_mkfifo($path = new_path(), 0600);
     return $path;
+}
+
+/** Takes the files out of the page cache. */
+function evict(...$paths)
+{
+    array_map(fn($path) => exec("sync $path; dd if=$path iflag=nocache count=0 status=none"), $paths);
 }
 
 function tls_context($options = [])
@@ -103,20 +104,10 @@ function exit_child($status)
     exit($status);
 }
 
-/** What the action returns or throws. */
-function outcome_of($action)
-{
-    try {
-        return $action();
-    } catch (Throwable $thrown) {
-        return $thrown;
-    }
-}
-
 /** Spawns the action, and lets it reach its wait. The coroutine's result is its outcome. */
 function begin($action)
 {
-    $coroutine = Async\spawn(outcome_of(...), $action);
-    Async\delay(30 * SLOWDOWN);
+    $coroutine = Async\spawn(outcome(...), $action);
+    Async\delay(slowed(30));
     return $coroutine;
 }

@@ -34,7 +34,7 @@ check_each_call(function ($prepare) use (&$shared) {
 
     if ($call->reads) {
         $call = $prepare(SLOW);
-        [$first, $second] = [spawn($call->run), spawn(outcome_of(...), $call->run)];
+        [$first, $second] = [spawn($call->run), spawn(outcome(...), $call->run)];
         if (!($outcome = await($second)) instanceof Async\InputOutputException) {
             yield 'the second reader got ' . describe($outcome);
         }

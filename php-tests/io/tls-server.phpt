@@ -21,7 +21,7 @@ show('answers', ...array_map(await(...), array_map(fn($word) => spawn($ask, $wor
 
 foreach ($acceptors as $acceptor) {
     $acceptor->cancel();
-    show('acceptor', outcome_of(fn() => await($acceptor))::class);
+    show('acceptor', outcome(fn() => await($acceptor))::class);
 }
 show('silent client', fread($silent, 1), feof($silent));
 ?>

@@ -15,22 +15,22 @@ show('full duplex', array_map(await(...), $writers) === [FLOOD, FLOOD, FLOOD], a
 $stream = tell(connect_tls(), "say 0 first\nsay " . SLOW . ' half\n');
 $reader = begin(fn() => fgets($stream));
 $reader->cancel();
-show('cancelled read', outcome_of(fn() => await($reader))::class, fgets($stream));
+show('cancelled read', outcome(fn() => await($reader))::class, fgets($stream));
 
 $stream = connect_tls();
 $asker = begin(fn() => fgets(tell($stream, 'say ' . SLOW . ' for the asker\n')));
 $asker->cancel();
-show('reply in flight', outcome_of(fn() => await($asker))::class, fgets($stream), feof($stream));
+show('reply in flight', outcome(fn() => await($asker))::class, fgets($stream), feof($stream));
 
 $stream = tell(connect_tls(), 'echo ' . SLOW);
 $writer = begin(fn() => fwrite($stream, str_repeat('x', 2 * FLOOD)));
 $writer->cancel();
-show('write cancelled in a record', outcome_of(fn() => await($writer))::class, @fwrite($stream, 'more'));
+show('write cancelled in a record', outcome(fn() => await($writer))::class, @fwrite($stream, 'more'));
 
 $stream = arrange('starttls ' . SLOW . ' server');
 $upgrade = begin(fn() => start_tls($stream));
 $upgrade->cancel();
-show('cancelled handshake', outcome_of(fn() => await($upgrade))::class, @fwrite($stream, 'not in the clear'));
+show('cancelled handshake', outcome(fn() => await($upgrade))::class, @fwrite($stream, 'not in the clear'));
 ?>
 --EXPECT--
 full duplex: true true

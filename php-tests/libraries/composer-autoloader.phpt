@@ -4,13 +4,12 @@ Coroutines that need one class at once all get it from Composer's autoloader
 <?php require __DIR__ . '/libraries.inc'; skip_without('Composer'); ?>
 --FILE--
 <?php
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
 require __DIR__ . '/../support/child.inc';
 
 $slowly = '<?php namespace App; $GLOBALS["loads"][] = basename(__FILE__); usleep(5000); shell_exec("true"); ';
-$directory = directory_of([
+$directory = scratch_folder([
     'composer.json' => '{"autoload": {"psr-4": {"App\\\\": "src/"}}}',
     'src/Named.php' => "$slowly interface Named {}",
     'src/Base.php' => "$slowly abstract class Base implements Named { const WORD = 'base'; }",

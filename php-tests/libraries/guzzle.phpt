@@ -9,7 +9,6 @@ curl
 use GuzzleHttp\{Client, HandlerStack};
 use GuzzleHttp\Handler\StreamHandler;
 
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
 require __DIR__ . '/http-clients.inc';

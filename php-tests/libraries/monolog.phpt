@@ -9,7 +9,6 @@ use Monolog\Logger;
 
 use function Async\delay;
 
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
 require __DIR__ . '/../support/sockets.inc';

@@ -9,10 +9,9 @@ xmlwriter
 <?php is_file('/usr/bin/phpunit') or exit('skip needs PHPUnit'); ?>
 --FILE--
 <?php
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
-$directory = directory_of(['SpawningTest.php' => <<<'PHP'
+$directory = scratch_folder(['SpawningTest.php' => <<<'PHP'
     <?php
     use function Async\{await, await_all_or_fail, delay, spawn, timeout};
 

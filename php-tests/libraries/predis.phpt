@@ -18,11 +18,6 @@ function connect()
     return $client;
 }
 
-function check_own_answer($outcome, $text)
-{
-    check($outcome === $text || is_failure($outcome), "$text or an error", $outcome);
-}
-
 scenario('a client each: a blocking pop waits for a later push', function () {
     $key = uniqid();
     $popper = start(fn() => connect()->blpop([$key], 5));

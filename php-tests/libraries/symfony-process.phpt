@@ -9,7 +9,6 @@ pcntl
 use Symfony\Component\Process\Exception\ProcessTimedOutException;
 use Symfony\Component\Process\Process;
 
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
 require 'Symfony/Component/Process/autoload.php';

@@ -7,7 +7,6 @@ Twig and Blade templates that wait in mid-render keep their output apart
 use Illuminate\Filesystem\Filesystem;
 use Illuminate\View\{Compilers\BladeCompiler, Engines, Factory, FileViewFinder};
 
-require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
 require 'Twig/autoload.php';
@@ -26,7 +25,7 @@ function check_renders($render)
 
 function blade()
 {
-    $directory = directory_of([
+    $directory = scratch_folder([
         'page.blade.php' => '<{{ $name }} @include("part") {{ $name }}>',
         'part.blade.php' => '[{{ $name }} @php(Async\delay($pause)) | {{ $name }}]',
         'layout.blade.php' => '<{{ $name }} @yield("body") {{ $name }}>',

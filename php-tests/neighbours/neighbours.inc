@@ -2,6 +2,7 @@
 
 require_once __DIR__ . '/../support/report.inc';
 require_once __DIR__ . '/../support/child.inc';
+require_once __DIR__ . '/../support/files.inc';
 
 /** For a SKIPIF section. The tool is installed, but not enabled. */
 function skip_without($tool)
@@ -14,8 +15,7 @@ function skip_without($tool)
 function in_both_load_orders($tool, $code, $ini = [])
 {
     $usual = getenv('PHP_INI_SCAN_DIR');
-    mkdir($directory = sys_get_temp_dir() . '/async' . bin2hex(random_bytes(6)));
-    file_put_contents("$directory/tool.ini", ($tool === 'xdebug' ? 'zend_extension' : 'extension') . "=$tool");
+    $directory = scratch_folder(['tool.ini' => ($tool === 'xdebug' ? 'zend_extension' : 'extension') . "=$tool"]);
     foreach (["$directory:$usual", "$usual:$directory"] as $order) {
         putenv("PHP_INI_SCAN_DIR=$order");
         ob_start();
@@ -23,8 +23,6 @@ function in_both_load_orders($tool, $code, $ini = [])
         $outputs[] = ob_get_clean();
     }
     putenv("PHP_INI_SCAN_DIR=$usual");
-    unlink("$directory/tool.ini");
-    rmdir($directory);
     echo implode("but in the other order:\n", array_unique($outputs));
 }
 

@@ -1,8 +1,6 @@
 <?php
 
-use Async\Scope;
-
-use function Async\{await, timeout};
+use function Async\await;
 
 require_once __DIR__ . '/../drivers/suite.inc';
 
@@ -93,17 +91,7 @@ function each_database($title, $scenario, $kinds = ['mysql', 'pgsql', 'sqlite'])
 {
     echo "$title\n";
     foreach (array_intersect($kinds, PDO::getAvailableDrivers()) as $kind) {
-        $scope = new Scope();
-        try {
-            await($scope->spawn($scenario, new Database($kind)), timeout(slowed(5000)));
-        } catch (Throwable $thrown) {
-            $isInTest = fn($call) => str_ends_with($call['file'] ?? '', '.php');
-            $line = current(array_filter($thrown->getTrace(), $isInTest))['line'] ?? $thrown->getLine();
-            echo "  $kind: ", describe($thrown), " on line $line\n";
-            unset($thrown);
-        }
-        $scope->cancel();
-        $scope->awaitAfterCancellation();
+        run_scenario($kind, $scenario, [new Database($kind)]);
     }
 }
 

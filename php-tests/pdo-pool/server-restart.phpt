@@ -5,6 +5,7 @@ When the database is killed and restarted under a pool, each call gets its own a
 use function Async\{await_all_or_fail, delay, spawn, timeout};
 
 require __DIR__ . '/../servers/process.inc';
+require_once __DIR__ . '/../support/files.inc';
 
 $servers = [
     'mysql' => ['mariadb', 'mysql:host=127.0.0.1;port=%d', 'root', 9],
@@ -12,8 +13,7 @@ $servers = [
     'pgsql' => ['postgres', 'pgsql:host=127.0.0.1;port=%d', 'postgres', 3],
 ];
 foreach (array_intersect_key($servers, array_flip(PDO::getAvailableDrivers())) as $kind => [$name, $dsn, $user, $signal]) {
-    unlink($directory = tempnam(sys_get_temp_dir(), 'async'));
-    mkdir($directory);
+    $directory = scratch_folder();
     $port = explode(':', free_address())[1];
     $script = 'source "$0" && cd "$1" && PATH=$PATH:/usr/sbin "run_$2" "$3"';
     $start = fn() => new Process(['bash', '-c', $script, __DIR__ . '/../../scripts/test-needs.sh', $directory, $name, $port]);
@@ -53,7 +53,6 @@ foreach (array_intersect_key($servers, array_flip(PDO::getAvailableDrivers())) a
     $tally->isOver = true;
     await_all_or_fail($workers, timeout(5000));
     $pdo->getPool()->activeCount() === 0 or print "$kind: a connection is still lent\n";
-    exec('rm -r ' . escapeshellarg($directory));
 }
 echo "recovered\n";
 ?>

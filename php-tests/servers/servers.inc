@@ -1,5 +1,6 @@
 <?php
 
+require_once __DIR__ . '/../support/files.inc';
 require_once __DIR__ . '/process.inc';
 
 /** The FPM that belongs to this PHP, or null. Debian's must have one, so there its absence fails the tests. */
@@ -41,7 +42,7 @@ abstract class WebServer
 
     public function __construct($ini = [], $environment = [])
     {
-        mkdir($this->folder = sys_get_temp_dir() . '/' . uniqid('async-server'));
+        $this->folder = scratch_folder();
         $this->address = free_address();
         $ini += [
             'display_errors' => 0, 'log_errors' => 1, 'error_log' => "$this->folder/notes", 'html_errors' => 0,
@@ -107,12 +108,6 @@ abstract class WebServer
         $worker = $this->worker();
         show("-- $name", ...$this->get($name));
         echo $this->takeLog(), $this->worker() === $worker ? '' : "THE WORKER DIED\n";
-    }
-
-    public function __destruct()
-    {
-        $this->processes = [];
-        exec('rm -r ' . escapeshellarg($this->folder));
     }
 }
 

@@ -6,6 +6,7 @@ use function Async\{await, spawn};
 
 require_once __DIR__ . '/../support/report.inc';
 require_once __DIR__ . '/../support/sockets.inc';
+require_once __DIR__ . '/../support/resources.inc';
 
 $server = listen();
 $deaf = stream_socket_server('tcp://127.0.0.1:0', flags: STREAM_SERVER_BIND);
@@ -17,11 +18,11 @@ $round = function () use ($server, $deaf) {
     await(spawn(fn() => @stream_socket_client(address_of($deaf))));
 };
 $round();
-$before = count(scandir('/proc/self/fd'));
+$before = count_descriptors();
 for ($i = 0; $i < 100; $i++) {
     $round();
 }
-show('leaked', count(scandir('/proc/self/fd')) - $before);
+show('leaked', count_descriptors() - $before);
 ?>
 --EXPECT--
 leaked: 0

@@ -6,17 +6,12 @@ posix
 <?php
 require __DIR__ . '/../support/report.inc';
 require __DIR__ . '/../support/sockets.inc';
-
-function cpu_ms()
-{
-    $usage = getrusage();
-    return ($usage['ru_utime.tv_sec'] + $usage['ru_stime.tv_sec']) * 1e3 + ($usage['ru_utime.tv_usec'] + $usage['ru_stime.tv_usec']) / 1e3;
-}
+require_once __DIR__ . '/../support/time.inc';
 
 function sleeps($name, $read, $write, $except)
 {
-    [$start, $cpu] = [hrtime(true), cpu_ms()];
-    show($name, stream_select($read, $write, $except, 0, 400_000), hrtime(true) - $start > 390e6, cpu_ms() - $cpu < 100);
+    [$start, $cpu] = [hrtime(true), processor_ms()];
+    show($name, stream_select($read, $write, $except, 0, 400_000), hrtime(true) - $start > 390e6, processor_ms() - $cpu < 100);
 }
 
 [$full, $peer] = socket_pair();

@@ -1,5 +1,7 @@
 <?php
 
+require_once __DIR__ . '/time.inc';
+
 /**
  * Runs code in another PHP, which gets the extension from PHP_INI_SCAN_DIR. Returns its output and exit status.
  *
@@ -15,7 +17,7 @@ function capture_php($code, $ini = [], $ulimit = null)
     $file = tempnam(sys_get_temp_dir(), 'async');
     file_put_contents($file, $prelude . $code);
 
-    $command = ['timeout', '--signal=KILL', getenv('USE_ZEND_ALLOC') === '0' ? '120' : '10', PHP_BINARY];
+    $command = ['timeout', '--signal=KILL', (string) slowed(10), PHP_BINARY];
     $ini += ['display_errors' => 1, 'log_errors' => 0, 'error_reporting' => E_ALL, 'fatal_error_backtraces' => 0];
     foreach ($ini as $name => $value) {
         array_push($command, '-d', "$name=$value");

@@ -6,15 +6,20 @@ function show($label, ...$values)
     echo $label, ': ', implode(' ', array_map(describe(...), $values)), "\n";
 }
 
+/** What the action returns or throws. */
+function outcome($action)
+{
+    try {
+        return $action();
+    } catch (Throwable $thrown) {
+        return $thrown;
+    }
+}
+
 /** Prints what the action returns or throws. */
 function attempt($label, $action)
 {
-    try {
-        $outcome = $action();
-    } catch (Throwable $thrown) {
-        $outcome = $thrown;
-    }
-    show($label, $outcome);
+    show($label, outcome($action));
 }
 
 function describe($value)
