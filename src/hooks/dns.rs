@@ -1,16 +1,18 @@
 //! Name look-ups: libc's own resolver, run on a worker thread with copies of the question.
 
 use std::{
+    alloc::{Layout, handle_alloc_error},
     cell::RefCell,
     ffi::{CStr, CString, c_char, c_int, c_void},
     mem,
     net::IpAddr,
     ptr,
+    sync::Arc,
 };
 
 use libc::{addrinfo, hostent, sockaddr, socklen_t};
 
-use super::{errno, fail_as, is_php_thread, poll};
+use super::{errno, fail_as, is_php_thread, permit};
 use crate::{
     runtime::{self, errors},
     zend::{Frame, PhpThread, contain, exception, sys},
@@ -22,9 +24,10 @@ fn is_polite() -> bool {
     is_php_thread() && runtime::would_block_others() && Frame::current().is_some_and(Frame::is_internal)
 }
 
-/// `None` if the wait was interrupted, and an exception is pending.
-fn look_up<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let wait = || poll::keeping_permit(|| runtime::offload(&errors::DNS, job)).map_err(exception::throw).ok();
+/// `question` must tell all that the job depends on. `None` if the wait was interrupted, and an exception is pending.
+fn look_up<T: Clone + Send + 'static>(question: String, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let ask = || runtime::offload_shared(&errors::DNS, question, job);
+    let wait = || permit::keeping(ask).map_err(exception::throw).ok();
     contain(|| if runtime::is_interrupted() { None } else { wait() })
 }
 
@@ -49,6 +52,28 @@ struct Addresses(*mut addrinfo);
 // SAFETY: the list is plain heap memory that only its owner touches.
 unsafe impl Send for Addresses {}
 
+impl Clone for Addresses {
+    /// In the form that glibc's `freeaddrinfo()` takes: a block for each entry with its address, and one for a name.
+    fn clone(&self) -> Self {
+        let mut copy = Self(ptr::null_mut());
+        let (mut next, mut last_link) = (self.0, &raw mut copy.0);
+        // SAFETY: the list is whole, and each block has room for what goes into it.
+        unsafe {
+            while let Some(&entry) = next.as_ref() {
+                let layout = Layout::array::<u8>(size_of::<addrinfo>() + entry.ai_addrlen as usize).expect("small");
+                let block = libc::malloc(layout.size()).cast::<addrinfo>();
+                block.is_null().then(|| handle_alloc_error(layout));
+                let ai_addr = libc::memcpy(block.add(1).cast(), entry.ai_addr.cast(), entry.ai_addrlen as usize).cast();
+                let ai_canonname =
+                    entry.ai_canonname.as_ref().map_or(ptr::null_mut(), |_| libc::strdup(entry.ai_canonname));
+                block.write(addrinfo { ai_addr, ai_canonname, ai_next: ptr::null_mut(), ..entry });
+                (*last_link, last_link, next) = (block, &raw mut (*block).ai_next, entry.ai_next);
+            }
+        }
+        copy
+    }
+}
+
 impl Drop for Addresses {
     fn drop(&mut self) {
         // SAFETY: the list is ours, or null.
@@ -72,7 +97,7 @@ pub unsafe extern "C" fn getaddrinfo(
             copy(service),
             hints.as_ref().map(|hints| (hints.ai_flags, hints.ai_family, hints.ai_socktype, hints.ai_protocol)),
         );
-        let answer = look_up(move || {
+        let answer = look_up(format!("addresses {own_host:?} {own_service:?} {wishes:?}"), move || {
             let hints = wishes.map(|(ai_flags, ai_family, ai_socktype, ai_protocol)| addrinfo {
                 ai_flags,
                 ai_family,
@@ -101,10 +126,12 @@ struct Host(hostent, #[allow(dead_code, reason = "the entry points into it")] Ve
 
 // SAFETY: the entry points only into its own buffer.
 unsafe impl Send for Host {}
+// SAFETY: nobody changes it.
+unsafe impl Sync for Host {}
 
 /// PHP frees the buffer that it passes as soon as another coroutine looks a name up, so the answer is kept here. Its
 /// callers use it before they wait again.
-static LAST_HOST: PhpThread<RefCell<Option<Host>>> = PhpThread::new(RefCell::new(None));
+static LAST_HOST: PhpThread<RefCell<Option<Arc<Host>>>> = PhpThread::new(RefCell::new(None));
 
 unsafe extern "C" {
     #[link_name = "gethostbyname_r"]
@@ -132,7 +159,7 @@ pub unsafe extern "C" fn gethostbyname_r(
         if !needs_look_up(&own_name) {
             return libc_gethostbyname_r(name, entry, buffer, length, result, error);
         }
-        let answer = look_up(move || {
+        let answer = look_up(format!("host {own_name:?}"), move || {
             let mut size = 1024;
             loop {
                 let (mut entry, mut buffer, mut found, mut error) = (mem::zeroed(), vec![0; size], ptr::null_mut(), 0);
@@ -145,14 +172,14 @@ pub unsafe extern "C" fn gethostbyname_r(
                     &mut error,
                 ) {
                     libc::ERANGE => size *= 2,
-                    _ => return ((!found.is_null()).then_some(Host(entry, buffer)), error),
+                    _ => return ((!found.is_null()).then(|| Arc::new(Host(entry, buffer))), error),
                 }
             }
         });
         let (host, code) = answer.unwrap_or((None, TRY_AGAIN));
         let mut last = LAST_HOST.borrow_mut();
         *last = host;
-        (*result, *error) = (last.as_mut().map_or(ptr::null_mut(), |host| &raw mut host.0), code);
+        (*result, *error) = (last.as_ref().map_or(ptr::null_mut(), |host| (&raw const host.0).cast_mut()), code);
         sys::true_async_set_dns_error(ptr::null_mut(), code);
         0
     }
@@ -179,7 +206,8 @@ pub unsafe extern "C" fn getnameinfo(
         }
         let mut own: libc::sockaddr_storage = mem::zeroed();
         ptr::copy_nonoverlapping(address.cast::<u8>(), (&raw mut own).cast(), size as usize);
-        let answer = look_up(move || {
+        let bytes = std::slice::from_raw_parts(address.cast::<u8>(), size as usize);
+        let answer = look_up(format!("name {bytes:?} {host_size} {flags}"), move || {
             let mut name = vec![0; host_size as usize];
             (
                 libc::getnameinfo(
@@ -210,6 +238,7 @@ pub unsafe extern "C" fn res_nsearch(
     // SAFETY: as above. The search has a resolver state of its own, made as PHP makes the one that it passes.
     unsafe {
         let own_name = copy(name);
+        let question = format!("records {own_name:?} {class} {kind} {size}");
         let search = move || {
             let (mut buffer, mut error) = (vec![0; size.max(0) as usize], 0);
             (
@@ -219,7 +248,7 @@ pub unsafe extern "C" fn res_nsearch(
             )
         };
         let (length, error, buffer) =
-            if is_polite() { look_up(search) } else { Some(search()) }.unwrap_or((-1, TRY_AGAIN, Vec::new()));
+            if is_polite() { look_up(question, search) } else { Some(search()) }.unwrap_or((-1, TRY_AGAIN, Vec::new()));
         ptr::copy_nonoverlapping(buffer.as_ptr(), answer, buffer.len().min(length.max(0) as usize));
         sys::true_async_set_dns_error(state, error);
         length

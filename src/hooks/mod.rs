@@ -9,6 +9,7 @@ mod fiber;
 mod files;
 mod fork;
 mod libraries;
+mod permit;
 mod poll;
 mod process;
 mod rebinding;
@@ -73,14 +74,14 @@ pub fn install_on_first_use() {
 pub fn reset() {
     streams::reset();
     libraries::reset();
-    poll::reset();
+    permit::reset();
 }
 
 /// The request's memory is gone.
 pub fn forget() {
     streams::forget();
     libraries::forget();
-    poll::reset();
+    permit::reset();
 }
 
 fn this_thread() -> usize {

@@ -1,51 +1,24 @@
 //! Polite `poll()` and `select()`, for covered libraries and for the stream operations whose waiting is buried in
 //! PHP's code: connecting and TLS handshakes.
 
-use std::{cell::Cell, ffi::c_int, mem, slice, time::Duration};
+use std::{ffi::c_int, mem, slice, time::Duration};
 
 use libc::{POLLERR, POLLHUP, POLLIN, POLLNVAL, POLLOUT, POLLPRI, fd_set, pollfd};
 
 use super::{
     fail_as, fail_with, is_php_thread,
     libraries::{self, Entry, OnCancel},
-    polite_call, streams,
+    permit, polite_call, streams,
 };
 use crate::{
     reactor::{Direction, Instant, poll_blocking},
     runtime::{self, Held, Wait},
-    zend::{Frame, PhpThread, Result, contain, exception, stream::Stream},
+    zend::{Frame, Result, contain, exception, stream::Stream},
 };
 
 /// For each of `select()`'s three sets: what to ask `poll()` for, and what counts as an answer.
 pub const SETS: [(i16, i16); 3] =
     [(POLLIN, POLLIN | POLLHUP | POLLERR), (POLLOUT, POLLOUT | POLLERR), (POLLPRI, POLLPRI)];
-
-type Permit = (Option<Frame>, Stream);
-
-/// The stream operation that may wait in `poll()`. Other callers in the engine, such as FastCGI's, hold state that
-/// must not be left halfway.
-static PERMIT: PhpThread<Cell<Option<Permit>>> = PhpThread::new(Cell::new(None));
-
-pub fn reset() {
-    PERMIT.set(None);
-}
-
-/// Runs an operation of PHP's on `stream`, during which `poll()` and name look-ups wait politely.
-pub fn permitting<R>(stream: Stream, operation: impl FnOnce() -> R) -> R {
-    let frame = Frame::current();
-    let outer = PERMIT.replace(Some((frame, stream))).filter(|&(outer, _)| outer == frame);
-    let result = operation();
-    PERMIT.set(outer);
-    result
-}
-
-/// Runs a wait inside such an operation. Other coroutines replace the permit meanwhile.
-pub fn keeping_permit<R>(wait: impl FnOnce() -> R) -> R {
-    let permit = PERMIT.take().filter(|&(frame, _)| frame == Frame::current());
-    let result = wait();
-    PERMIT.set(permit);
-    result
-}
 
 /// Adds what `poll()` would wait for. Watching a descriptor anew reports its state again, whether wanted or not.
 pub fn arm(wait: &Wait, descriptors: impl Iterator<Item = pollfd>, watched_before: bool) -> Result<()> {
@@ -78,14 +51,14 @@ pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms:
         if let Some(ready) = libraries::capture_descriptors(list, timeout) {
             return ready as c_int;
         }
-        let stream = PERMIT.get().filter(|&(frame, _)| frame == Frame::current()).map(|(_, stream)| stream);
+        let stream = permit::holder();
         let entry = Entry::current().filter(|entry| entry.library.imports.contains(&c"poll"));
         if ms == 0 || (stream.is_none() && entry.is_none()) || !runtime::would_block_others() {
             return libc::poll(descriptors, count, ms);
         }
         contain(|| {
             let deadline = timeout.map(|timeout| Instant::now() + timeout);
-            keeping_permit(|| wait_for(list, deadline, stream, None))
+            permit::keeping(|| wait_for(list, deadline, stream, None))
                 .unwrap_or_else(|| give_up(list, entry.filter(|_| stream.is_none())))
         })
     }

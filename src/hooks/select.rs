@@ -1,15 +1,14 @@
 //! `stream_select()` on `poll()`, so that it takes any descriptor number and waits only its coroutine.
 
-use std::{hash::BuildHasher, io, mem, os::fd::RawFd, time::Duration};
+use std::{io, os::fd::RawFd, time::Duration};
 
 use libc::{POLLNVAL, pollfd};
-use rustc_hash::FxBuildHasher;
 
 use super::{error_text, poll, poll::SETS};
 use crate::{
     handler,
     reactor::{Instant, poll_blocking},
-    runtime::{self, Wait},
+    runtime::{self, Held, Wait},
     zend::{Array, Call, Class, Handler, Result, Value, exception, patch::Original, stream::Stream, sys},
 };
 
@@ -40,7 +39,8 @@ fn stream_select(call: &Call) -> Result<Value> {
     if sets[0].iter().flat_map(Array::iter).any(|(_, value)| is_buffered(value)) {
         return keep_only(call, &sets, |set, _, value| set == 0 && is_buffered(value)).map(Value::from);
     }
-    let (mut has_yielded, mut watched, was_closed) = (false, 0, runtime::watch_closings());
+    let (mut has_yielded, was_closed) = (false, runtime::watch_closings());
+    let watched = Held::new(Vec::new());
     loop {
         let left = deadline.map(|deadline| deadline.since(Instant::now()));
         let is_polite = runtime::would_block_others();
@@ -60,10 +60,10 @@ fn stream_select(call: &Call) -> Result<Value> {
         let wait = Wait::new()?;
         if !is_final {
             // A wrapper in PHP may give another descriptor each time.
-            let these = FxBuildHasher.hash_one(&round.elements);
             let are_watched =
-                mem::replace(&mut watched, these) == these && !round.elements.iter().any(|&fd| was_closed(fd));
-            poll::arm(&wait, round.descriptors.iter().copied(), are_watched && has_yielded)?;
+                watched.with(|watched| *watched == round.elements) && !round.elements.iter().any(|&fd| was_closed(fd));
+            poll::arm(&wait, round.descriptors.iter().copied(), are_watched)?;
+            watched.with(|watched| std::mem::swap(watched, &mut round.elements));
             wait.until(deadline);
             wait.on_signal();
         }

@@ -39,9 +39,9 @@ fn deadline(fd: c_int, events: i16) -> Option<Instant> {
 /// Whether `fd` is that of the running function's `Socket`. A warning that it prints is also a `write()`.
 fn is_polite(name: &CStr, fd: c_int, flags: c_int) -> bool {
     let socket = || polite_call(name)?.handle();
-    // SAFETY: only the sockets row lists these imports, and a `Socket` starts with its descriptor.
+    // Only the sockets row lists these imports.
     flags & (MSG_DONTWAIT | libc::MSG_ERRQUEUE) == 0
-        && socket().is_some_and(|socket| unsafe { socket.first_field::<c_int>() } == fd)
+        && socket().is_some_and(|socket| super::libraries::descriptor_of(&socket) == fd)
 }
 
 /// Waits until `fd` is ready. The error is the one that the blocking call would give.

@@ -40,6 +40,14 @@ impl Pending {
         self.0.0.as_raw_fd()
     }
 
+    pub fn is_done(&self) -> bool {
+        lock(&self.0.1).is_some()
+    }
+
+    pub fn copy<T: Clone + 'static>(&self) -> Option<T> {
+        lock(&self.0.1).as_ref()?.downcast_ref().cloned()
+    }
+
     pub fn take<T: 'static>(&self) -> Option<T> {
         lock(&self.0.1).take()?.downcast().ok().map(|output| *output)
     }

@@ -40,7 +40,7 @@ pub use gate::{
 };
 pub use held::Held;
 pub use lifecycle::{call_protected, uncover_error};
-pub use offload::{finish_errands, in_background, in_background_before_exit, offload};
+pub use offload::{finish_errands, in_background, in_background_before_exit, offload, offload_shared};
 pub use permits::{Permits, wait_for_permit};
 pub use relations::WeakCoroutine;
 pub use scope::Scope;

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ffi::CStr, time::Duration};
 
-use super::{Class, Text, class::find_pointer, sys};
+use super::{Class, Text, Value, callable, class::find_pointer, exception, sys};
 
 /// Jumps to the nearest fatal-error handler on the current stack.
 pub fn bail_out() -> ! {
@@ -141,16 +141,19 @@ pub fn interrupter() -> impl Fn() + Send {
     || flag.store(true, Ordering::SeqCst)
 }
 
-/// Does what the VM does on an interrupt: enforces the time limit and runs asynchronous signal handlers.
+/// Lets the engine deal with the interrupt, which it does around any call. Only it knows every cause: besides signals
+/// and the time limit, some releases deliver `memory_limit` this way.
 pub fn serve_interrupt() {
-    // SAFETY: as above; the interrupt function takes the current frame.
+    let function_handler = (&raw const sys::zend_pass_function).cast_mut().cast();
+    let mut cache = sys::zend_fcall_info_cache { function_handler, ..Default::default() };
+    // SAFETY: that function is a static of the engine's, and does nothing. The flag is as above.
     unsafe {
-        (&raw mut eg!(vm_interrupt)).cast::<u8>().write_volatile(0);
-        if (&raw const eg!(timed_out)).cast::<u8>().read_volatile() != 0 {
-            sys::zend_timeout();
+        if let Err(thrown) = callable::call(&Value::UNDEF, &mut cache, &[], None) {
+            exception::throw(thrown);
         }
-        if let Some(interrupt) = sys::zend_interrupt_function {
-            interrupt(eg!(current_execute_data));
+        // After a fatal error the engine may refuse the call, and would leave the flag up for ever.
+        if has_bailed_out() {
+            (&raw mut eg!(vm_interrupt)).cast::<u8>().write_volatile(0);
         }
     }
 }

@@ -91,6 +91,15 @@ impl Stream {
         self.with(|stream| stream.flags & flag != 0)
     }
 
+    pub fn set_flag(self, flag: u32, is_set: bool) {
+        self.with(|stream| stream.flags = if is_set { stream.flags | flag } else { stream.flags & !flag });
+    }
+
+    /// How much PHP reads into its buffer at once.
+    pub fn chunk_size(self) -> usize {
+        self.with(|stream| stream.chunk_size)
+    }
+
     pub fn has_buffered_input(self) -> bool {
         self.with(|stream| stream.writepos > stream.readpos)
     }

@@ -1,6 +1,6 @@
 //! The stream functions that need more than their operations can give.
 
-use super::sharing;
+use super::{bulk, sharing};
 use crate::{
     handler,
     hooks::libraries,
@@ -42,7 +42,10 @@ pub fn install() {
 unsafe extern "C" fn gather<const WHICH: usize>(frame: *mut sys::zend_execute_data, result: *mut sys::zval) {
     // SAFETY: the original gets the engine's own arguments, and leaves a value in `result`.
     unsafe {
+        let is_fread = GATHERERS[WHICH] == "fread";
+        is_fread.then(|| bulk::bypass_buffer(Frame::from_raw(frame).arguments()));
         GATHER[WHICH].get()(frame, result);
+        is_fread.then(bulk::restore_buffer);
         if exception::is_pending() && runtime::is_started() {
             contain(|| {
                 let stream = Frame::from_raw(frame)

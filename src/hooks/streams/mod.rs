@@ -2,6 +2,7 @@
 //! socket it has.
 
 mod accept;
+mod bulk;
 mod functions;
 mod liveness;
 mod plain;
@@ -20,7 +21,7 @@ pub use functions::install as install_functions;
 pub use sharing::{Woken, reset, wait_inside_operation};
 pub use tls::note_fork;
 
-use super::{libraries::Entry, poll};
+use super::{libraries::Entry, permit};
 use crate::{
     runtime,
     zend::{
@@ -70,6 +71,12 @@ fn is_patched(stream: Stream) -> bool {
     PATCHED.borrow().contains(&stream.table())
 }
 
+fn as_socket(stream: Stream) -> Option<Socket> {
+    let has_socket_table = is_patched(stream) && stream.table() != &raw const sys::php_stream_stdio_ops;
+    // SAFETY: just checked.
+    has_socket_table.then(|| unsafe { Socket::from_raw(stream.as_ptr()) })?
+}
+
 #[inline(always)]
 fn original<F>(table: usize, pick: impl FnOnce(sys::php_stream_ops) -> Option<F>) -> F {
     ORIGINALS[table].get().and_then(pick).expect("socket tables have every operation that we wrap")
@@ -82,6 +89,7 @@ unsafe extern "C" fn read<const TABLE: usize>(
 ) -> isize {
     // SAFETY: the engine passes a live socket stream, and a buffer of that length.
     contain(|| unsafe {
+        bulk::restore_buffer();
         let original = original(TABLE, |ops| ops.read);
         match Socket::from_raw(stream).filter(|_| runtime::is_started()) {
             Some(socket) => socket::read(socket, buffer, length, original),
@@ -113,6 +121,7 @@ unsafe extern "C" fn write<const TABLE: usize>(
 unsafe extern "C" fn close<const TABLE: usize>(stream: *mut sys::php_stream, close_descriptor: c_int) -> c_int {
     // SAFETY: the engine passes a live socket stream.
     contain(|| unsafe {
+        bulk::restore_buffer();
         Socket::from_raw(stream).into_iter().for_each(tls::before_close);
         liveness::forget();
         sharing::before_free(Stream::from_raw(stream), Socket::from_raw(stream).map(Socket::fd));
@@ -147,7 +156,7 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
                 let transfer = transfer::Transfer::new(socket.0, socket.fd(), None);
                 let handshake = transfer
                     .admit_reader()
-                    .and_then(|()| transfer.as_reader(|| Ok(poll::permitting(socket.0, forward))));
+                    .and_then(|()| transfer.as_reader(|| Ok(permit::permitting(socket.0, forward))));
                 handshake.unwrap_or_else(|failure| (transfer.conclude(failure), sys::PHP_STREAM_OPTION_RETURN_ERR).1)
             }
             (sys::PHP_STREAM_OPTION_XPORT_API, socket) => {
@@ -159,9 +168,8 @@ unsafe extern "C" fn set_option<const TABLE: usize>(
                     {
                         return runtime::without_switching("opening a persistent connection", forward);
                     }
-                    (sys::STREAM_XPORT_OP_CONNECT, _) => return poll::permitting(Stream::from_raw(stream), forward),
-                    (sys::STREAM_XPORT_OP_CONNECT_ASYNC, _) => {
-                        return poll::permitting(Stream::from_raw(stream), forward);
+                    (sys::STREAM_XPORT_OP_CONNECT | sys::STREAM_XPORT_OP_CONNECT_ASYNC, _) => {
+                        return permit::permitting(Stream::from_raw(stream), forward);
                     }
                     // TrueAsync programs rely on others getting a turn here, whether or not a name is looked up.
                     (sys::STREAM_XPORT_OP_BIND, _) if is_polite && !runtime::is_main() => match runtime::yield_turn() {

@@ -13,6 +13,7 @@ use std::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
+    hooks::sockets,
     reactor::Instant,
     runtime::{self, Awaited, Coroutine, Permits, Queue, Wait},
     zend::{Frame, Handle, PhpThread, Result, Shared, Slot, Text, stream::Stream},
@@ -43,7 +44,7 @@ pub struct Sharing {
     pub is_unblocked: Cell<bool>,
     /// OpenSSL has no decrypted bytes left for it.
     pub is_tls_drained: Cell<bool>,
-    pub is_tcp: OnceCell<bool>,
+    is_tcp: OnceCell<bool>,
     pub is_terminal: OnceCell<bool>,
     /// What `stream_set_timeout()` set. PHP keeps none for a pipe, and for a socket does not know who set it.
     pub own_timeout: Cell<Option<Duration>>,
@@ -119,6 +120,11 @@ impl Sharing {
     #[inline]
     pub fn is_closed_to_caller(&self) -> bool {
         self.is_closed.get() || (self.reply_owner.get() != 0 && self.reply_owner.get() != runtime::current_serial())
+    }
+
+    #[inline]
+    pub fn is_tcp(&self, fd: RawFd) -> bool {
+        *self.is_tcp.get_or_init(|| sockets::option(fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP)
     }
 
     pub fn close_to_everyone(&self) {

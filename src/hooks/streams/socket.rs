@@ -11,7 +11,7 @@ use super::{
     transfer::{Destination, Failure, Transfer},
 };
 use crate::{
-    hooks::{error_text, fail_as, sockets},
+    hooks::{error_text, fail_as},
     runtime,
     zend::{
         exception,
@@ -27,7 +27,7 @@ impl Socket {
     }
 
     #[inline]
-    fn may_wait(self) -> bool {
+    pub fn may_wait(self) -> bool {
         self.is_blocking() && runtime::would_block_others()
     }
 
@@ -37,11 +37,6 @@ impl Socket {
         }
         transfer.conclude(failure)
     }
-}
-
-/// Only on TCP does a short read prove that nothing is left.
-fn is_tcp(transfer: &Transfer) -> bool {
-    *transfer.sharing.is_tcp.get_or_init(|| sockets::option(transfer.fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP)
 }
 
 /// # Safety
@@ -80,7 +75,8 @@ pub unsafe fn read(socket: Socket, buffer: *mut c_char, length: usize, original:
         if count == 0 {
             stream.mark_eof();
         } else {
-            if count < target().1 && sharing.is_watched.get() && is_tcp(&transfer) {
+            // Only on TCP does a short read prove that nothing is left.
+            if count < target().1 && sharing.is_watched.get() && sharing.is_tcp(transfer.fd) {
                 runtime::poller(|poller| poller.note_drained(transfer.fd));
             }
             liveness::note_heard(stream);
