@@ -6,7 +6,7 @@ use function Async\{await, spawn};
 
 require __DIR__ . '/calls.inc';
 
-$abandoned = array_map(fn() => spawn(gethostbyname(...), 'wait' . STALLED), range(1, 30));
+$abandoned = array_map(fn($more) => spawn(gethostbyname(...), 'wait' . STALLED + $more), range(1, 30));
 Async\delay(50);
 array_map(fn($look_up) => $look_up->cancel(), $abandoned);
 

@@ -31,6 +31,19 @@ $closer = spawn(fclose(...), $near);
 delay(20);
 show('the peer can still read', strlen(@stream_get_contents($far)) > 0, await($closer));
 
+$server = stream_socket_server('tcp://127.0.0.1:0', context: stream_context_create(['ssl' => ['local_cert' => 'server.pem']]));
+$open = fn() => stream_socket_client(address_of($server), flags: STREAM_CLIENT_CONNECT | STREAM_CLIENT_PERSISTENT, context: tls_context());
+[$near, $far] = [$open(), stream_socket_accept($server)];
+$handshake = spawn(stream_socket_enable_crypto(...), $far, true, STREAM_CRYPTO_METHOD_TLS_SERVER);
+start_tls($near) && await($handshake) && fwrite($far, "hello\n") && fgets($near);
+for (stream_set_blocking($near, false); fwrite($near, str_repeat('a', 16_000)) > 0;);
+stream_set_blocking($near, true);
+$closer = spawn(fclose(...), $near);
+delay(20);
+$again = $open();
+@stream_get_contents($far) && await($closer);
+show('a persistent stream that is closing is not found again', fwrite($again, 'new'), fread(stream_socket_accept($server), 9));
+
 [$near, $far] = tls_pair();
 await(spawn(fwrite(...), $near, "before\n"));
 if (($child = pcntl_fork()) === 0) {
@@ -48,4 +61,5 @@ first writer is short: true
 second writer: false
 the peer got: "a"
 the peer can still read: true true
+a persistent stream that is closing is not found again: 3 "new"
 read: "after a fork\n"

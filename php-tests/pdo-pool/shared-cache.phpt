@@ -1,5 +1,5 @@
 --TEST--
-SQLite connections that share a cache do not deadlock when a function of one waits
+SQLite connections that share a cache do not deadlock when one of them waits
 --EXTENSIONS--
 pdo_sqlite
 --FILE--
@@ -13,7 +13,30 @@ run_php(<<<'PHP'
     $read = fn($pdo, $column) => array_column(iterator_to_array($pdo->query("SELECT $column AS x FROM t")), 'x');
     show('rows', ...Async\await_all_or_fail([spawn($read, $first, 'slow(x)'), spawn($read, $second, 'x')]));
     PHP);
+
+// Neither of these names the shared cache in its data source.
+run_php(<<<'PHP'
+    $holder = new PDO('sqlite:' . $file = tempnam(sys_get_temp_dir(), 'async'));
+    $holder->exec('CREATE TABLE t (x)');
+    [$openFlags, $readWriteAndShared] = [1000, 0x20002];
+    $ways = [
+        'by a flag' => fn() => new PDO("sqlite:$file", options: [$openFlags => $readWriteAndShared]),
+        'attached' => fn() => [$pdo = new PDO('sqlite::memory:'), $pdo->exec("ATTACH 'file:$file?cache=shared' AS o")][0],
+    ];
+    foreach ($ways as $way => $open) {
+        $connections = [$open(), $open()];
+        $holder->exec('BEGIN EXCLUSIVE');
+        $inserts = array_map(fn($pdo) => spawn($pdo->exec(...), 'INSERT INTO t VALUES (1)'), $connections);
+        delay(50);
+        $holder->exec('COMMIT');
+        show($way, ...Async\await_all_or_fail($inserts));
+    }
+    unlink($file);
+    PHP);
 ?>
 --EXPECT--
 rows: [1,2] [1,2]
+status 0
+by a flag: 1 1
+attached: 1 1
 status 0

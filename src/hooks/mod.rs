@@ -9,6 +9,7 @@ mod fiber;
 mod files;
 mod fork;
 mod libraries;
+mod mutex;
 mod permit;
 mod poll;
 mod process;
@@ -51,6 +52,7 @@ pub fn install() {
     engine::install();
     fiber::install();
     fork::install();
+    rebinding::install_for_listeners();
     response::install();
     select::install();
     signals::install();
@@ -61,7 +63,6 @@ pub fn install() {
 
 /// The rest, so that a process that never uses the API runs PHP's own I/O code untouched.
 pub fn install_on_first_use() {
-    PHP_THREAD.store(this_thread(), Relaxed);
     let covered = libraries::LIBRARIES.iter().flat_map(|library| library.extensions);
     REENTRANT.iter().chain(covered).for_each(|name| zend::extensions::mark_reentrant(name));
     entry_points::watch_forced_close::<engine::Runtime>();
@@ -82,6 +83,10 @@ pub fn forget() {
     streams::forget();
     libraries::forget();
     permit::reset();
+}
+
+fn note_php_thread() {
+    PHP_THREAD.store(this_thread(), Relaxed);
 }
 
 fn this_thread() -> usize {

@@ -6,12 +6,12 @@ use std::{ffi::c_int, mem, slice, time::Duration};
 use libc::{POLLERR, POLLHUP, POLLIN, POLLNVAL, POLLOUT, POLLPRI, fd_set, pollfd};
 
 use super::{
-    fail_as, fail_with, is_php_thread,
+    fail_as, fail_with, is_in, is_php_thread,
     libraries::{self, Entry, OnCancel},
     permit, polite_call, streams,
 };
 use crate::{
-    reactor::{Direction, Instant, poll_blocking},
+    reactor::{Direction, Instant, poll_blocking, socket_option},
     runtime::{self, Held, Wait},
     zend::{Frame, Result, contain, exception, stream::Stream},
 };
@@ -53,6 +53,9 @@ pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms:
         }
         let stream = permit::holder();
         let entry = Entry::current().filter(|entry| entry.library.imports.contains(&c"poll"));
+        if runtime::is_interrupted() && is_in(&[b"curl_exec"]) {
+            end_transfer(list);
+        }
         if ms == 0 || (stream.is_none() && entry.is_none()) || !runtime::would_block_others() {
             return libc::poll(descriptors, count, ms);
         }
@@ -112,6 +115,13 @@ pub fn wait_for(
     None
 }
 
+/// libcurl's SSH code takes no notice of a failed poll, and asks again until the server answers. Local sockets are
+/// libcurl's own, for waking up.
+fn end_transfer(descriptors: &[pollfd]) {
+    let is_remote = |fd: &c_int| socket_option(*fd, libc::SO_DOMAIN, libc::AF_UNIX) != libc::AF_UNIX;
+    descriptors.iter().map(|descriptor| descriptor.fd).filter(is_remote).for_each(super::cut_off);
+}
+
 /// A TLS handshake would spin on a failed poll, and libpq would keep the connection, with a reply still to come.
 fn give_up(descriptors: &mut [pollfd], entry: Option<&Entry>) -> c_int {
     entry.inspect(|entry| entry.stop_query());
@@ -123,6 +133,22 @@ fn give_up(descriptors: &mut [pollfd], entry: Option<&Entry>) -> c_int {
         descriptor.revents = descriptor.events | POLLHUP;
     }
     if entry.is_some() && !descriptors.is_empty() { descriptors.len() as c_int } else { fail_as(libc::ECANCELED) }
+}
+
+/// In how many of its sets `select()` would report the descriptor.
+pub fn count_answers(descriptor: &pollfd) -> usize {
+    SETS.iter().filter(|&&(asked, answer)| descriptor.events & asked != 0 && descriptor.revents & answer != 0).count()
+}
+
+/// `poll()` reports a hang-up even where `select()` takes no notice of one.
+fn wait_as_select(descriptors: &mut [pollfd], deadline: Option<Instant>) -> Option<c_int> {
+    loop {
+        let ready = wait_for(descriptors, deadline, None, Some(&|| true))?;
+        if ready <= 0 || descriptors.iter().any(|entry| count_answers(entry) > 0 || entry.revents & POLLNVAL != 0) {
+            return Some(ready);
+        }
+        descriptors.iter_mut().filter(|entry| entry.revents != 0).for_each(|entry| entry.fd = -1);
+    }
 }
 
 pub unsafe extern "C" fn select(
@@ -164,7 +190,7 @@ pub unsafe extern "C" fn select(
             }
             let answer = match span {
                 Some(Duration::ZERO) => Some(0),
-                _ => wait_for(&mut list[..length], span.map(|span| Instant::now() + span), None, Some(&|| true)),
+                _ => wait_as_select(&mut list[..length], span.map(|span| Instant::now() + span)),
             };
             match list[..length].iter().any(|entry| entry.revents & POLLNVAL != 0) {
                 _ if answer.is_none() => fail_as(libc::ECANCELED),

@@ -12,7 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{fail_as, fail_with, is_in};
 use crate::{
-    reactor::{Direction, process},
+    reactor::{Direction, process, signals},
     runtime::{self, Backoff, Coroutine, Held, Wait, errors},
     zend::{PhpThread, Result, contain, exception},
 };
@@ -94,7 +94,7 @@ unsafe fn reap_command(child: pid_t, status: *mut c_int, options: c_int) -> pid_
 fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn(c_int) -> pid_t) -> Result<pid_t> {
     // The kernel has an event only for the end of one known process.
     let notice = (child > 0 && options == 0).then(|| process::exit_notice(child)).flatten().map(Held::new);
-    let mut backoff = Backoff::new();
+    let (mut backoff, is_cut_short) = (Backoff::new(), signals::watch_interruptions());
     loop {
         match try_wait(options | WNOHANG) {
             0 => {}
@@ -108,7 +108,7 @@ fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn
         if heeds_signals {
             wait.on_signal();
         }
-        if wait.park()? == Wait::SIGNAL && super::signals::interrupt_calls() {
+        if wait.park()? == Wait::SIGNAL && is_cut_short() {
             return Ok(Some(try_wait(options | WNOHANG))
                 .filter(|&answer| answer != 0)
                 .unwrap_or_else(|| fail_as(libc::EINTR)));

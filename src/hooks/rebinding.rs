@@ -1,11 +1,15 @@
 //! Which imports of libc are replaced, and in which loaded objects.
 
-use std::ffi::CStr;
+use std::{ffi::CStr, sync::Once};
 
-use super::{dns, files, libraries::LIBRARIES, poll, process, sleep, sockets};
-use crate::zend::{
-    elf::{self, LoadedObject},
-    patch,
+use super::{dns, files, libraries::LIBRARIES, mutex, note_php_thread, poll, process, sleep, sockets};
+use crate::{
+    handler,
+    zend::{
+        Handler,
+        elf::{self, LoadedObject},
+        patch::{self, Original},
+    },
 };
 
 type Import = (&'static CStr, usize);
@@ -39,6 +43,7 @@ fn replacements() -> Vec<Import> {
         c"accept" => sockets::accept,
         c"accept4" => sockets::accept4,
         c"connect" => sockets::connect,
+        c"pthread_mutex_lock" => mutex::lock,
         c"popen" => process::popen,
         c"pclose" => process::pclose,
         c"wait" => process::wait,
@@ -71,7 +76,19 @@ fn wanted_in(object: &LoadedObject) -> Vec<Import> {
     wanted
 }
 
+/// A process that never uses the API may share a listener with one that has made it non-blocking.
+pub fn install_for_listeners() {
+    static ACCEPT: Original<Handler> = Original::new();
+    ACCEPT.replace_function("socket_accept", handler!(|call| (install(), call.forward(ACCEPT.get())).1));
+}
+
 pub fn install() {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(rebind_all);
+}
+
+fn rebind_all() {
+    note_php_thread();
     for object in elf::loaded_objects() {
         let wanted = wanted_in(&object);
         for (slot, replacement) in object.import_slots(&wanted) {

@@ -4,7 +4,10 @@ use std::{io, os::fd::RawFd, time::Duration};
 
 use libc::{POLLNVAL, pollfd};
 
-use super::{error_text, poll, poll::SETS};
+use super::{
+    error_text, poll,
+    poll::{SETS, count_answers},
+};
 use crate::{
     handler,
     reactor::{Instant, poll_blocking},
@@ -98,10 +101,6 @@ struct Round {
     elements: Vec<RawFd>,
     /// Each once, in order, because `poll()` takes no more entries than the process may have descriptors.
     descriptors: Vec<pollfd>,
-}
-
-fn count_answers(descriptor: &pollfd) -> usize {
-    SETS.iter().filter(|&&(asked, answer)| descriptor.events & asked != 0 && descriptor.revents & answer != 0).count()
 }
 
 impl Round {

@@ -7,9 +7,9 @@ use std::{
 
 use libc::{MSG_DONTWAIT, POLLIN, POLLOUT, iovec, msghdr, pollfd, sockaddr, socklen_t};
 
-use super::{errno, fail_as, fail_with, polite_call, poll, signals};
+use super::{errno, fail_as, fail_with, is_php_thread, libraries, libraries::Entry, polite_call, poll};
 use crate::{
-    reactor::Instant,
+    reactor::{Instant, poll_blocking, readiness, signals, socket_option},
     runtime::{self, Backoff, Coroutine},
     zend::{
         contain, exception,
@@ -17,16 +17,8 @@ use crate::{
     },
 };
 
-/// The value of a `SOL_SOCKET` option.
-pub fn option<T: Copy>(fd: c_int, name: c_int, mut value: T) -> T {
-    let mut size = size_of::<T>() as socklen_t;
-    // SAFETY: the kernel writes at most `size` bytes; callers pass the option's own plain type.
-    unsafe { libc::getsockopt(fd, libc::SOL_SOCKET, name, (&raw mut value).cast(), &mut size) };
-    value
-}
-
 fn deadline(fd: c_int, events: i16) -> Option<Instant> {
-    let time = option(
+    let time = socket_option(
         fd,
         if events == POLLIN { libc::SO_RCVTIMEO } else { libc::SO_SNDTIMEO },
         libc::timeval { tv_sec: 0, tv_usec: 0 },
@@ -41,15 +33,19 @@ fn is_polite(name: &CStr, fd: c_int, flags: c_int) -> bool {
     let socket = || polite_call(name)?.handle();
     // Only the sockets row lists these imports.
     flags & (MSG_DONTWAIT | libc::MSG_ERRQUEUE) == 0
-        && socket().is_some_and(|socket| super::libraries::descriptor_of(&socket) == fd)
+        && socket().is_some_and(|socket| libraries::descriptor_of(&socket) == fd)
 }
 
 /// Waits until `fd` is ready. The error is the one that the blocking call would give.
 fn wait(fd: c_int, events: i16, deadline: Option<Instant>) -> Result<(), c_int> {
-    let mut descriptor = [pollfd { fd, events, revents: 0 }];
-    // The kernel never restarts a call that has a timeout.
-    let ends_at_signal = || deadline.is_some() || signals::interrupt_calls();
-    match poll::wait_for(&mut descriptor, deadline, None, Some(&ends_at_signal)) {
+    wait_until(fd, events, deadline, deadline.is_some())
+}
+
+/// The kernel never restarts a call that has a timeout.
+fn wait_until(fd: c_int, events: i16, end: Option<Instant>, has_timeout: bool) -> Result<(), c_int> {
+    let (mut descriptor, is_cut_short) = ([pollfd { fd, events, revents: 0 }], signals::watch_interruptions());
+    let ends_at_signal = || has_timeout || is_cut_short();
+    match poll::wait_for(&mut descriptor, end, None, Some(&ends_at_signal)) {
         Some(-1) => Err(libc::EINTR),
         None => Err(libc::ECANCELED),
         Some(0) => Err(libc::EAGAIN),
@@ -63,15 +59,36 @@ fn pause(fd: c_int, backoff: &mut Backoff, deadline: Option<Instant>) -> Result<
     if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
         return Err(libc::EAGAIN);
     }
-    wait(fd, 0, Some(backoff.next_try())).or_else(|error| if error == libc::EAGAIN { Ok(()) } else { Err(error) })
+    wait_until(fd, 0, Some(backoff.next_try()), deadline.is_some())
+        .or_else(|error| if error == libc::EAGAIN { Ok(()) } else { Err(error) })
 }
 
-/// How many of `room` bytes a blocking receive would wait for.
-fn least_to_receive(fd: c_int, flags: c_int, room: usize) -> usize {
-    let least =
-        if flags & libc::MSG_WAITALL == 0 { room.min(option(fd, libc::SO_RCVLOWAT, 1i32) as usize) } else { room };
-    let adds_up = || flags & libc::MSG_PEEK == 0 && option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM;
-    if least > 1 && adds_up() { least } else { 0 }
+/// Waits for as many of `room` bytes as a blocking receive would. `attempt` is as for [`transfer`].
+fn receive(fd: c_int, flags: c_int, room: usize, mut attempt: impl FnMut(usize) -> isize) -> isize {
+    let low_water_mark = || socket_option(fd, libc::SO_RCVLOWAT, 1i32) as usize;
+    let least = if flags & libc::MSG_WAITALL == 0 { room.min(low_water_mark()) } else { room };
+    if flags & libc::MSG_PEEK == 0 {
+        let adds_up = least > 1 && socket_option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM;
+        return transfer(fd, POLLIN, if adds_up { least } else { 0 }, attempt);
+    }
+    // Only on TCP does a peek wait for more, and the socket is readable all the while.
+    let (mut backoff, limit) = (Backoff::new(), deadline(fd, POLLIN));
+    let is_worth_waiting = || {
+        socket_option(fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP
+            && is_blocking(fd)
+            && readiness(fd, libc::POLLRDHUP) == 0
+    };
+    loop {
+        let (may_grow, count) = (least > 1 && is_worth_waiting(), transfer(fd, POLLIN, 0, &mut attempt));
+        if !may_grow || !(1..least as isize).contains(&count) {
+            return count;
+        }
+        match contain(|| pause(fd, &mut backoff, limit)) {
+            Ok(()) => {}
+            Err(libc::EAGAIN | libc::EINTR) => return count,
+            Err(error) => return fail_as(error) as isize,
+        }
+    }
 }
 
 /// Repeats `attempt`, which must not block and gets the bytes done so far, until at least `least` are done.
@@ -129,12 +146,12 @@ pub unsafe extern "C" fn recvfrom(
     size: *mut socklen_t,
 ) -> isize {
     // SAFETY: as above; less than `length` is ever done.
-    let receive =
+    let attempt =
         |done: usize, flags| unsafe { libc::recvfrom(fd, buffer.byte_add(done), length - done, flags, from, size) };
     if !is_polite(c"recvfrom", fd, flags) {
-        return receive(0, flags);
+        return attempt(0, flags);
     }
-    transfer(fd, POLLIN, least_to_receive(fd, flags, length), |done| receive(done, flags | MSG_DONTWAIT))
+    receive(fd, flags, length, |done| attempt(done, flags | MSG_DONTWAIT))
 }
 
 pub unsafe extern "C" fn send(fd: c_int, buffer: *const c_void, length: usize, flags: c_int) -> isize {
@@ -166,7 +183,7 @@ pub unsafe extern "C" fn write(fd: c_int, buffer: *const c_void, length: usize) 
 
 /// For a library that reads and writes its own blocking socket. An exchange that is cancelled ends the connection.
 fn exchange(fd: c_int, events: i16, attempt: impl Fn() -> isize) -> Option<isize> {
-    polite_call(c"read").filter(|_| option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM)?;
+    polite_call(c"read").filter(|_| socket_option(fd, libc::SO_TYPE, 0) == libc::SOCK_STREAM)?;
     let done = transfer(fd, events, 0, |_| attempt());
     if done < 0 && errno() == libc::ECANCELED {
         super::cut_off(fd);
@@ -210,10 +227,9 @@ pub unsafe extern "C" fn recvmsg(fd: c_int, message: *mut msghdr, flags: c_int) 
         if !is_polite(c"recvmsg", fd, flags) {
             return libc::recvmsg(fd, message, flags);
         }
-        let least = least_to_receive(fd, flags, parts_of(message).map(|part| part.iov_len).sum());
-        let control_room = (*message).msg_controllen;
-        transfer(fd, POLLIN, least, |done| match (done, next_part(parts_of(message), done)) {
-            (0, _) => libc::recvmsg(fd, message, flags | MSG_DONTWAIT),
+        let (room, control_room) = (parts_of(message).map(|part| part.iov_len).sum(), (*message).msg_controllen);
+        receive(fd, flags, room, |done| match (done, next_part(parts_of(message), done)) {
+            (0, _) => ((*message).msg_controllen = control_room, libc::recvmsg(fd, message, flags | MSG_DONTWAIT)).1,
             // The kernel also stops after control data.
             _ if (*message).msg_controllen > 0 => 0,
             (_, (rest, length)) => {
@@ -252,10 +268,40 @@ pub unsafe extern "C" fn accept(fd: c_int, from: *mut sockaddr, size: *mut sockl
 pub unsafe extern "C" fn accept4(fd: c_int, from: *mut sockaddr, size: *mut socklen_t, flags: c_int) -> c_int {
     // SAFETY: as above.
     let accept = || unsafe { libc::accept4(fd, from, size, flags) };
-    if !is_polite(c"accept4", fd, 0) || !is_blocking(fd) {
+    let socket = is_php_thread().then(|| Entry::current()?.handle()).flatten();
+    let is_listener = |socket| libraries::descriptor_of(&socket) == fd && libraries::is_meant_to_block(&socket);
+    if !socket.is_some_and(is_listener) {
         return accept();
     }
-    transfer(fd, POLLIN, 0, |_| without_blocking(fd, accept) as isize) as c_int
+    // Other processes may share the listener, and its mode with it. So that is changed once, and each of them waits here.
+    let is_polite = polite_call(c"accept4").is_some();
+    is_polite.then(|| set_descriptor_blocking(fd, false));
+    let limit = deadline(fd, POLLIN);
+    contain(|| {
+        if let Some(Err(cancellation)) = is_polite.then(runtime::checkpoint) {
+            return fail_with(cancellation);
+        }
+        loop {
+            let waited = match (accept(), errno()) {
+                (-1, libc::EAGAIN) if is_polite => wait(fd, POLLIN, limit),
+                (-1, libc::EAGAIN) => block(fd, limit),
+                (result, _) => return result,
+            };
+            if let Err(error) = waited {
+                return fail_as(error);
+            }
+        }
+    })
+}
+
+/// Like [`wait`] for input, with the whole thread.
+fn block(fd: c_int, deadline: Option<Instant>) -> Result<(), c_int> {
+    let (left, is_cut_short) = (deadline.map(|time| time.since(Instant::now())), signals::watch_interruptions());
+    match poll_blocking(&mut [pollfd { fd, events: POLLIN, revents: 0 }], left).map_err(|_| errno()) {
+        Ok(0) => Err(libc::EAGAIN),
+        Err(error) if error != libc::EINTR || deadline.is_some() || is_cut_short() => Err(error),
+        _ => Ok(()),
+    }
 }
 
 fn without_blocking(fd: c_int, call: impl FnOnce() -> c_int) -> c_int {
@@ -285,7 +331,7 @@ pub unsafe extern "C" fn connect(fd: c_int, to: *const sockaddr, size: socklen_t
                 (_, error) => return fail_as(error),
             }
         }
-        match wait(fd, POLLOUT, limit).map(|()| option(fd, libc::SO_ERROR, 0)) {
+        match wait(fd, POLLOUT, limit).map(|()| socket_option(fd, libc::SO_ERROR, 0)) {
             // Only a second call makes the kernel count the socket as connected.
             Ok(0) => (without_blocking(fd, connect), 0).1,
             Err(libc::EAGAIN) => fail_as(libc::EINPROGRESS),

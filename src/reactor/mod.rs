@@ -17,7 +17,7 @@ use std::{io, os::fd::RawFd, time::Duration};
 
 pub use clock::Instant;
 pub use doorbell::Doorbell;
-pub use poller::{Poller, poll_blocking, readiness};
+pub use poller::{Poller, poll_blocking, readiness, socket_option};
 pub use threads::{Pending, Threads};
 pub use timers::Timers;
 

@@ -133,3 +133,11 @@ pub fn readiness(fd: RawFd, events: i16) -> i16 {
     let mut descriptor = [libc::pollfd { fd, events, revents: 0 }];
     poll_blocking(&mut descriptor, Some(Duration::ZERO)).map_or(0, |_| descriptor[0].revents)
 }
+
+/// The value of a `SOL_SOCKET` option.
+pub fn socket_option<T: Copy>(fd: RawFd, name: libc::c_int, mut value: T) -> T {
+    let mut size = size_of::<T>() as libc::socklen_t;
+    // SAFETY: the kernel writes at most `size` bytes; callers pass the option's own plain type.
+    unsafe { libc::getsockopt(fd, libc::SOL_SOCKET, name, (&raw mut value).cast(), &mut size) };
+    value
+}

@@ -106,6 +106,13 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
 
 static ECHO: AtomicI32 = AtomicI32::new(-1);
 static ECHOED_HANDLER: AtomicUsize = AtomicUsize::new(0);
+static INTERRUPTIONS: AtomicU32 = AtomicU32::new(0);
+
+/// Returns a test for whether a signal has come, from now on, whose handler cuts system calls short.
+pub fn watch_interruptions() -> impl Fn() -> bool {
+    let mark = INTERRUPTIONS.load(SeqCst);
+    move || INTERRUPTIONS.load(SeqCst) != mark
+}
 
 /// The eventfd that becomes readable when a handler given to [`add_echo`] has run. `EINTR` tells of a signal only if it
 /// comes while we block. There is one at a time.
@@ -128,6 +135,7 @@ pub fn add_echo(signal: c_int, set_action: SetAction) -> bool {
     extern "C" fn echo(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
         // SAFETY: it was installed with `SA_SIGINFO`.
         unsafe { mem::transmute::<usize, Handler>(ECHOED_HANDLER.load(SeqCst))(signal, info, context) };
+        INTERRUPTIONS.fetch_add(u32::from(raw_action(signal, None).sa_flags & libc::SA_RESTART == 0), SeqCst);
         Doorbell::ring(ECHO.load(SeqCst));
     }
     let (theirs, ours) = (set_action(signal, None), echo as *const () as usize);

@@ -23,4 +23,9 @@ impl Backoff {
         wait.until(Some(self.next_try()));
         wait.park().map(drop)
     }
+
+    /// For what cannot fail: a cancellation stays pending. Returns false where no switch is possible.
+    pub fn pause_regardless(&mut self) -> bool {
+        Wait::new().inspect(|wait| wait.until(Some(self.next_try()))).inspect(Wait::park_regardless).is_ok()
+    }
 }

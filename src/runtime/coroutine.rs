@@ -12,11 +12,9 @@ use crate::{
     sched::{State, TaskId},
     zend::{
         Arguments, Boxed, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace,
-        Value, WeakHandle, exception, state::Inheritance,
+        Value, WeakHandle, WeakSet, exception, state::Inheritance,
     },
 };
-
-const MOST_CHAIN_ENDS: usize = 8;
 
 /// What a coroutine does.
 #[derive(Default)]
@@ -49,9 +47,9 @@ pub struct Supervisor {
 /// What most coroutines never need.
 #[derive(Default)]
 pub(super) struct Extras {
-    /// Where the chains of the last cancellations that it has met ended at the time. Its own is left out while it is
+    /// Where the chains of the cancellations that it has met ended at the time. Its own is left out while it is
     /// that end itself.
-    pub chain_ends: Vec<Object>,
+    chain_ends: Option<WeakSet>,
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
@@ -79,7 +77,7 @@ pub struct Coroutine {
     pub(super) ending: Cell<bool>,
     cancel_requested: Cell<bool>,
     /// Its cancellation came with a previous exception.
-    pub(super) reason_has_cause: Cell<bool>,
+    reason_has_cause: Cell<bool>,
     pub(super) cancelled_itself: Cell<bool>,
     /// It outlasted the shutdown timeout: every further wait unwinds it.
     doomed: Cell<bool>,
@@ -267,36 +265,33 @@ impl Coroutine {
             let earlier_end = earlier.clone().filter(|_| !self.reason_has_cause.get());
             let end = exception::previous_of(reason).and_then(|next| exception::links(&next).last());
             self.reason_has_cause.set(end.is_some());
-            (earlier, [earlier_end, end].map(|end| self.note_chain_end(end?)))
+            (earlier, [earlier_end, end])
         });
         if by_itself {
             self.cancelled_itself.set(true);
         } else {
             sched(|sched| sched.cancel(task, cause == Cause::Force));
         }
-        drop(replaced);
+        replaced.iter().flat_map(|(_, ends)| ends).flatten().for_each(|end| self.note_chain_end(end));
     }
 
     /// Remembers how long a cancellation's chain is before the engine can append to it.
     pub(super) fn note_thrown(thrown: &Object) {
         let Some(caller) = RT.current.get().filter(|_| !errors::is_error(thrown)).map(Self::of) else { return };
         if caller.cancellation.with(|own| own.as_ref() != Some(thrown)) {
-            drop(exception::links(thrown).last().map(|end| caller.note_chain_end(end)));
+            exception::links(thrown).last().inspect(|end| caller.note_chain_end(end));
         }
     }
 
-    /// Returns one that it forgets.
-    fn note_chain_end(&self, end: Object) -> Option<Object> {
-        self.with_extras(|Extras { chain_ends, .. }| {
-            if chain_ends.contains(&end) {
-                return Some(end);
-            }
-            chain_ends.push(end);
-            (chain_ends.len() > MOST_CHAIN_ENDS).then(|| {
-                let harmless = chain_ends.iter().position(|end| !exception::has_previous(end));
-                chain_ends.remove(harmless.filter(|&index| index < MOST_CHAIN_ENDS).unwrap_or(0))
-            })
-        })
+    fn note_chain_end(&self, end: &Object) {
+        let ends = self.in_extras(|extras| extras.chain_ends.clone()).unwrap_or_else(WeakSet::new);
+        self.with_extras(|extras| _ = extras.chain_ends.get_or_insert_with(|| ends.clone()));
+        ends.insert(end);
+    }
+
+    pub(super) fn is_chain_end(&self, link: &Object) -> bool {
+        (!self.reason_has_cause.get() && self.cancellation.with(|own| own.as_ref() == Some(link)))
+            || self.in_extras(|extras| extras.chain_ends.clone()).is_some_and(|ends| ends.contains(link))
     }
 
     /// Makes a cancellation that was just delivered pending again.

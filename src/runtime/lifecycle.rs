@@ -68,12 +68,8 @@ pub(super) fn begin_ending(task: TaskId, coroutine: &Coroutine, outcome: Result<
 /// to the cancellation's chain, which other coroutines share.
 #[cold]
 fn dig_out_error(coroutine: &Coroutine, thrown: Object) -> Object {
-    let is_end = |link: &Object| {
-        coroutine.extras_match(|extras| extras.chain_ends.contains(link))
-            || (!coroutine.reason_has_cause.get() && coroutine.cancellation.with(|own| own.as_ref() == Some(link)))
-    };
     let is_plain = !errors::is_error(&thrown);
-    let buried = exception::links(&thrown).filter(|link| is_plain && is_end(link)).find_map(|end| {
+    let buried = exception::links(&thrown).filter(|link| is_plain && coroutine.is_chain_end(link)).find_map(|end| {
         let error = exception::links(&exception::previous_of(&end)?).find(errors::is_error)?;
         exception::cut_chain(&end);
         Some(error)

@@ -113,6 +113,11 @@ pub fn live_coroutines() -> usize {
     sched(|sched| sched.live_tasks())
 }
 
+/// Whether any other coroutine can still go on.
+pub fn has_suspended_coroutines() -> bool {
+    is_started() && !request::is_wrecked() && live_coroutines() > 1
+}
+
 pub fn ready_coroutines() -> usize {
     sched(|sched| sched.ready_tasks())
 }

@@ -255,6 +255,13 @@ impl Wait {
         }
     }
 
+    /// Parks once. A cancellation may end that early, but stays pending.
+    pub(super) fn park_regardless(&self) {
+        if sched(|sched| sched.park(self.task, self.id)) {
+            switch::away(self.task).unwrap_or_else(super::shutdown::escalate);
+        }
+    }
+
     /// Adds a token, which ends [`Self::park_or_token`] by settling in any way.
     #[inline(always)]
     pub fn on_token(&self, token: Option<&Target>) {

@@ -81,12 +81,6 @@ pub fn message_of(exception: &Object) -> String {
     exception.property(base_of(exception), "message").as_text().map(ToString::to_string).unwrap_or_default()
 }
 
-/// It counts no reference.
-pub fn has_previous(exception: &Object) -> bool {
-    // SAFETY: as in `previous_of`.
-    !is_exit(exception) && unsafe { &*slot(exception.as_ptr(), Field::Previous) }.dereferenced().as_object().is_some()
-}
-
 pub fn previous_of(exception: &Object) -> Option<Object> {
     // SAFETY: anything else that can be thrown is an exit marker, which has no properties.
     let read = || unsafe { &*slot(exception.as_ptr(), Field::Previous) }.dereferenced().as_object().cloned();

@@ -46,6 +46,7 @@ pub mod stream;
 pub mod sys;
 pub mod third_root;
 mod value;
+mod weak_set;
 
 pub use array::{Array, ArrayKey};
 pub use boxed::Boxed;
@@ -62,6 +63,7 @@ pub use shared::Shared;
 pub use signature::{Function, Handler, arity, register_functions};
 pub use slot::{Collector, PhpThread, Slot, Trace};
 pub use value::{Text, Value};
+pub use weak_set::WeakSet;
 
 /// The error is a PHP exception that has not been thrown yet.
 pub type Result<T> = std::result::Result<T, Object>;

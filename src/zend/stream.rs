@@ -286,6 +286,19 @@ impl Stream {
         }
     }
 
+    /// Keeps a persistent stream that is on its way out from being found again.
+    pub fn unlist(self) {
+        if self.is_persistent() {
+            // SAFETY: rule 1; the engine skips an entry of no type.
+            unsafe {
+                let entries = patch::pointers_in::<sys::zend_resource>(&raw mut eg!(persistent_list));
+                for entry in entries.filter(|&entry| (*entry).ptr == self.as_ptr().cast()) {
+                    ((*entry).type_, (*entry).ptr) = (-1, ptr::null_mut());
+                }
+            }
+        }
+    }
+
     /// Makes the resource read as closed, but keeps the stream's memory until the resource goes. A suspended call
     /// holds the resource, so it can finish safely. With `close_now`, the descriptor is also closed at once.
     pub fn retire(self, close_now: bool) {
@@ -294,12 +307,7 @@ impl Stream {
         unsafe {
             let Some(resource) = (*stream).res.as_mut() else { return };
             resource.type_ = RETIRED_TYPE.get();
-            if (*stream).is_persistent() != 0 {
-                let entries = patch::pointers_in::<sys::zend_resource>(&raw mut eg!(persistent_list));
-                for entry in entries.filter(|&entry| (*entry).ptr == stream.cast()) {
-                    ((*entry).type_, (*entry).ptr) = (-1, ptr::null_mut());
-                }
-            }
+            self.unlist();
             sys::_php_stream_flush(stream, 1);
             if close_now && (*stream).stdiocast.is_null() {
                 let ops = ptr::replace(&raw mut (*stream).ops, &*CLOSED_OPS);

@@ -5,6 +5,7 @@
 
 use std::{
     cell::{Cell, RefCell},
+    collections::BTreeMap,
     mem,
     time::Duration,
 };
@@ -104,6 +105,29 @@ pub fn between_calls<R>(
     let result = { take_all }();
     taken.into_iter().for_each(|connection| _ = connection.call.release());
     result
+}
+
+/// Runs a call that uses several connections at once, of a library that has no holds.
+pub fn on_all<R>(library: &'static Library, handles: &Array, call: impl FnOnce() -> Result<R>) -> Result<R> {
+    let me = Coroutine::current()?;
+    let needed = links_in(library, handles).filter(|link| find(link.key).is_none_or(|it| !it.is_in_call_of(&me)));
+    // In one order, or two such calls could each hold what the other waits for.
+    let by_key: BTreeMap<_, _> = needed.filter_map(|link| Some((link.key, link.object?))).collect();
+    let handles: Array = by_key.into_values().collect();
+    let mut entered = 0;
+    let result = links_in(library, &handles).try_for_each(|link| {
+        let handle = link.object.as_ref().map_or(Awaited::Hidden, Awaited::object);
+        of(library, &link).enter(&me, handle).map(|_| entered += 1)
+    });
+    let result = result.and_then(|()| call());
+    links_in(library, &handles)
+        .take(entered)
+        .for_each(|link| of(library, &link).leave(&me, Turn { has_turn: true }, false));
+    result
+}
+
+fn links_in(library: &Library, handles: &Array) -> impl Iterator<Item = Link> {
+    handles.values().filter_map(|handle| library.link_of(handle.as_object()?))
 }
 
 /// The caller's permits, which [`Connection::leave`] takes back.

@@ -79,6 +79,10 @@ fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
             let is_persistent = |pdo: Object| pdo::pdo_of(&pdo).is_some_and(Pdo::is_persistent);
             open_persistent(entry, |other| other.object().is_some_and(is_persistent), || call.forward(entry.original))
         }
+        Role::Exchange if entry.library.is(table::LDAP) => match call.value(0).as_array() {
+            Some(handles) => connection::on_all(entry.library, handles, || call.forward(entry.original)),
+            None => guard(entry, call),
+        },
         _ => guard(entry, call),
     };
     match entry.library.is(table::PDO) {

@@ -17,7 +17,7 @@ mod table;
 use std::{cell::OnceCell, ffi::CStr};
 
 pub use curl::capture_descriptors;
-pub use sockets::descriptor_of;
+pub use sockets::{descriptor_of, is_meant_to_block};
 pub use table::LIBRARIES;
 
 use crate::zend::{

@@ -2,6 +2,7 @@
 
 use super::{Entry, Link, Role, connection};
 use crate::{
+    reactor::socket_option,
     runtime::{self, Coroutine, errors},
     zend::{Object, Result, Value},
 };
@@ -12,12 +13,18 @@ pub fn descriptor_of(socket: &Object) -> std::os::fd::RawFd {
     unsafe { socket.first_field() }
 }
 
+/// What the script has asked for, whatever the descriptor's mode. The object must be a handle of this row.
+pub fn is_meant_to_block(socket: &Object) -> bool {
+    // SAFETY: in a `Socket`, the flag follows three other numbers.
+    unsafe { socket.first_field::<[std::ffi::c_int; 4]>()[3] != 0 }
+}
+
 /// As on a stream: the reply that a cancelled reader had asked for must not reach another coroutine.
 pub fn exchange(entry: &Entry, link: &Link, me: &Coroutine, exchange: impl FnOnce() -> Result<Value>) -> Result<Value> {
     let socket = connection::of(entry.library, &Link { key: link.key & !1, object: link.object.clone() });
     // The address may have been another socket's.
     let fd = link.object.as_ref().map_or(-1, descriptor_of);
-    let identity = || crate::hooks::sockets::option(fd, libc::SO_COOKIE, 0u64);
+    let identity = || socket_option(fd, libc::SO_COOKIE, 0u64);
     socket.abandoned_reply.with(|abandoned| abandoned.take_if(|(_, known)| *known != identity()));
     if socket.abandoned_reply.with(|abandoned| abandoned.as_ref().is_some_and(|&(owner, _)| owner != me.serial())) {
         return Err(errors::new(

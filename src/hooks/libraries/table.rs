@@ -55,7 +55,7 @@ pub static LIBRARIES: [Library; 10] = [
     Library {
         // SQLite sleeps while another connection has the database locked.
         objects: &["libpq.", "pdo_pgsql.", "libsqlite3."],
-        imports: &[c"poll", c"getaddrinfo", c"usleep", c"nanosleep"],
+        imports: &[c"poll", c"getaddrinfo", c"usleep", c"nanosleep", c"pthread_mutex_lock"],
         link: pdo::link,
         roles: &[
             ("__construct", Pooling),
@@ -114,7 +114,7 @@ pub static LIBRARIES: [Library; 10] = [
     },
     Library {
         objects: &["libpq.", "pgsql."],
-        imports: &[c"poll", c"getaddrinfo", c"usleep"],
+        imports: &[c"poll", c"getaddrinfo", c"usleep", c"pthread_mutex_lock"],
         link: postgres::link,
         has_default_handle: true,
         roles: &[
@@ -217,7 +217,7 @@ pub static LIBRARIES: [Library; 10] = [
     // Not `getaddrinfo`: libldap holds a process-wide mutex around it.
     Library {
         objects: &["libldap", "liblber"],
-        imports: &[c"poll", c"connect", c"read"],
+        imports: &[c"poll", c"connect", c"read", c"pthread_mutex_lock"],
         roles: &[("ldap_unbind", Close), ("ldap_close", Close), ("ldap_errno", Answer), ("ldap_error", Answer)],
         ..plain("ldap", &["ldap"], &["ldap\\connection"])
     },
@@ -232,6 +232,7 @@ pub static MYSQLI: &Library = &LIBRARIES[2];
 pub static PGSQL: &Library = &LIBRARIES[3];
 pub static REDIS: &Library = &LIBRARIES[4];
 pub static SOCKETS: &Library = &LIBRARIES[5];
+pub static LDAP: &Library = &LIBRARIES[8];
 
 fn call_built_in(object: &Object, method: &str) -> Result<Value> {
     object.call_built_in_method(method, &[])

@@ -15,8 +15,8 @@ use super::{
     transfer::{Destination, Failure, Transfer},
 };
 use crate::{
-    hooks::{errno, fail_as, files, is_in, signals},
-    reactor::readiness,
+    hooks::{errno, fail_as, files, is_in},
+    reactor::{readiness, signals},
     runtime::{self, Backoff, Wait},
     zend::{
         contain,
@@ -148,18 +148,19 @@ unsafe extern "C" fn write(raw: *mut sys::php_stream, buffer: *const c_char, len
         if transfer.has_just_failed(bytes) {
             return -1;
         }
-        let is_terminal = *transfer.sharing.is_terminal.get_or_init(|| libc::isatty(transfer.fd) == 1);
+        let is_master =
+            *transfer.sharing.is_pty_master.get_or_init(|| libc::ioctl(transfer.fd, libc::TIOCGPTN, &mut 0u32) == 0);
         // A pipe that polls as writable takes this much without blocking.
         let (mut written, mut last) = (0, -1);
         let outcome = transfer.write(bytes, &mut written, false, |rest| match readiness(transfer.fd, libc::POLLOUT) {
             0 => fail_as(libc::EAGAIN) as isize,
             events => {
                 let is_broken = events & libc::POLLERR != 0;
-                // A terminal promises room for only one byte.
-                is_terminal.then(|| stream::set_descriptor_blocking(transfer.fd, false));
+                // A terminal promises room for only one byte. Only the master's end is ours alone to change.
+                is_master.then(|| stream::set_descriptor_blocking(transfer.fd, false));
                 last = forward(if is_broken { rest } else { &rest[..rest.len().min(libc::PIPE_BUF)] });
-                is_terminal.then(|| stream::set_descriptor_blocking(transfer.fd, true));
-                if is_terminal && last == 0 { fail_as(libc::EAGAIN) as isize } else { last.max(0) }
+                is_master.then(|| stream::set_descriptor_blocking(transfer.fd, true));
+                if is_master && last == 0 { fail_as(libc::EAGAIN) as isize } else { last.max(0) }
             }
         });
         // A pipe goes one way, so there is no reply to mistake.
@@ -211,7 +212,7 @@ unsafe extern "C" fn set_option(raw: *mut sys::php_stream, option: c_int, value:
 
 /// The kernel has no event for a file lock, and a blocked thread could not be cancelled.
 fn lock(stream: Stream, attempt: impl Fn() -> c_int) -> c_int {
-    let mut backoff = Backoff::new();
+    let (mut backoff, is_cut_short) = (Backoff::new(), signals::watch_interruptions());
     loop {
         match (attempt(), errno()) {
             (-1, libc::EWOULDBLOCK) if !runtime::is_interrupted() => {}
@@ -224,7 +225,7 @@ fn lock(stream: Stream, attempt: impl Fn() -> c_int) -> c_int {
             wait.park().inspect(|&tag| is_signalled = tag == Wait::SIGNAL)
         });
         match waited {
-            Ok(()) if is_signalled && signals::interrupt_calls() => return fail_as(libc::EINTR),
+            Ok(()) if is_signalled && is_cut_short() => return fail_as(libc::EINTR),
             Ok(()) | Err(Failure::TimedOut) => {}
             Err(failure) => return (transfer.conclude(failure), fail_as(libc::ECANCELED)).1,
         }

@@ -13,8 +13,7 @@ use std::{
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
-    hooks::sockets,
-    reactor::Instant,
+    reactor::{Instant, socket_option},
     runtime::{self, Awaited, Coroutine, Permits, Queue, Wait},
     zend::{Frame, Handle, PhpThread, Result, Shared, Slot, Text, stream::Stream},
 };
@@ -45,7 +44,7 @@ pub struct Sharing {
     /// OpenSSL has no decrypted bytes left for it.
     pub is_tls_drained: Cell<bool>,
     is_tcp: OnceCell<bool>,
-    pub is_terminal: OnceCell<bool>,
+    pub is_pty_master: OnceCell<bool>,
     /// What `stream_set_timeout()` set. PHP keeps none for a pipe, and for a socket does not know who set it.
     pub own_timeout: Cell<Option<Duration>>,
     pub has_timed_out: Cell<bool>,
@@ -124,7 +123,7 @@ impl Sharing {
 
     #[inline]
     pub fn is_tcp(&self, fd: RawFd) -> bool {
-        *self.is_tcp.get_or_init(|| sockets::option(fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP)
+        *self.is_tcp.get_or_init(|| socket_option(fd, libc::SO_PROTOCOL, 0) == libc::IPPROTO_TCP)
     }
 
     pub fn close_to_everyone(&self) {
@@ -241,6 +240,7 @@ pub fn before_free(stream: Stream, fd: Option<RawFd>) {
     fd.inspect(|&fd| runtime::closing_descriptor(fd));
     let Some(sharing) = find(stream) else { return };
     sharing.evict_waiters();
+    (sharing.pins.get() > 0).then(|| stream.unlist());
     while sharing.pins.get() > 0 && runtime::even_while_collecting(runtime::yield_regardless) {}
     drop(STREAMS.borrow_mut().remove(&stream));
 }

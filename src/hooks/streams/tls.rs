@@ -5,8 +5,8 @@ use std::cell::Cell;
 
 use super::sharing::{self, Sharing};
 use crate::{
-    hooks::{errno, fail_as, sockets},
-    reactor::{Direction, Instant, readiness},
+    hooks::{errno, fail_as},
+    reactor::{Direction, Instant, readiness, socket_option},
     runtime::{self, Coroutine, Wait},
     zend::{
         PhpThread, Result, exception,
@@ -65,6 +65,7 @@ pub fn before_close(socket: Socket) {
         stream::set_descriptor_blocking(socket.fd(), false);
         let is_intact = !socket.has_timed_out() && !sharing::is_in_use_or_given_up(socket.0);
         if is_intact && runtime::would_block_others() && !exception::is_pending() && is_full(socket) {
+            socket.0.unlist();
             crate::zend::in_own_frame(|| wait_for_room(socket)).unwrap_or_else(runtime::shutdown::escalate);
         }
     }
@@ -72,7 +73,7 @@ pub fn before_close(socket: Socket) {
 
 /// `poll()` would already say so when a third is free.
 fn is_full(socket: Socket) -> bool {
-    let memory = sockets::option(socket.fd(), libc::SO_MEMINFO, [0u32; 9]);
+    let memory = socket_option(socket.fd(), libc::SO_MEMINFO, [0u32; 9]);
     let at = |index: libc::c_int| memory[index as usize];
     at(libc::SK_MEMINFO_WMEM_ALLOC).max(at(libc::SK_MEMINFO_WMEM_QUEUED)) >= at(libc::SK_MEMINFO_SNDBUF).max(1)
 }
