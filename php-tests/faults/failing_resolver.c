@@ -19,6 +19,8 @@ int res_ninit(res_state state)
 	int result = original(state);
 	const char *path = getenv("SPOILED_RESOLV_CONF");
 	if (path && gettid() == getpid()) {
+		/* The worker may still be closing the descriptor of the look-up before. */
+		usleep(100000);
 		FILE *file = fopen(path, "a");
 		if (result || !file || getrlimit(RLIMIT_NOFILE, &usual)) {
 			abort();

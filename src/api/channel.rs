@@ -282,13 +282,23 @@ impl Channel {
         if places.has_free() {
             runtime::checkpoint()?;
         }
+        if self.closed.get().is_some() || !places.try_acquire() {
+            self.wait_for_place(token)?;
+        }
+        let generation = self.core.times_emptied();
+        let is_done = self.put(value.clone()) || self.capacity.get() > 0;
+        if is_done { Ok(()) } else { self.hand_over(generation, token) }
+    }
+
+    /// Apart, so that a send that finds room has no switch to keep registers and stack for.
+    #[inline(never)]
+    fn wait_for_place(&self, token: Option<&Target>) -> Result<()> {
+        let places = &self.core.places;
         while self.closed.get().is_none() {
             let has_place =
                 places.try_acquire() || self.wait_for(places, (self.send_timeout.get(), Reason::NoConsumers), token)?;
             if has_place && self.closed.get().is_none() {
-                let generation = self.core.times_emptied();
-                let is_done = self.put(value.clone()) || self.capacity.get() > 0;
-                return if is_done { Ok(()) } else { self.hand_over(generation, token) };
+                return Ok(());
             }
         }
         Err(self.closed_error())

@@ -196,7 +196,7 @@ impl<const FORGETS: bool> Group<FORGETS> {
         let key = key.unwrap_or_else(|| this.free_index());
         this.keys.with(|keys| keys.insert(&key, ()));
         let number = this.ledger.borrow().next_number;
-        coroutine.supervise(Supervisor { owner: this.as_object().clone(), key: number, on_settled: Self::on_settled });
+        coroutine.supervise(Supervisor { owner: this.as_object().clone(), key: number });
         let mut ledger = this.ledger.borrow_mut();
         ledger.next_number += 1;
         if this.suppresses_errors.get() {
@@ -477,6 +477,10 @@ type TaskGroup = Group<false>;
 type TaskSet = Group<true>;
 
 pub fn register() {
+    runtime::ON_SUPERVISED_END.set(|group, number| {
+        Group::<false>::on_settled(group, number);
+        Group::<true>::on_settled(group, number);
+    });
     declare::<false>(
         shared_methods!(TaskGroup),
         functions! {

@@ -11,8 +11,8 @@ use crate::{
     reactor::Instant,
     sched::{State, TaskId},
     zend::{
-        Arguments, Boxed, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Trace,
-        Value, WeakHandle, WeakSet, exception, state::Inheritance,
+        Arguments, Boxed, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Text,
+        Trace, Value, WeakHandle, WeakSet, exception, state::Inheritance,
     },
 };
 
@@ -38,10 +38,10 @@ pub enum Cause {
 }
 
 /// An owner that claims the coroutine's outcome, and is told when there is one.
+#[derive(Clone)]
 pub struct Supervisor {
     pub owner: Object,
     pub key: u64,
-    pub on_settled: fn(&Object, u64),
 }
 
 /// What most coroutines never need.
@@ -53,7 +53,6 @@ pub(super) struct Extras {
     pub context: Option<Handle<Context>>,
     pub finally: Vec<Callable>,
     pub stand_in: Option<Object>,
-    pub supervisor: Option<Supervisor>,
     pub grants: Vec<super::relations::Grant>,
     /// Ends its current wait without cancelling it.
     pub interruption: Option<(Object, bool)>,
@@ -70,7 +69,10 @@ pub struct Coroutine {
     pub(super) inheritance: Slot<Inheritance>,
     pub(super) extras: Slot<Option<Boxed<Extras>>>,
     pub(super) cancellation: Slot<Option<Object>>,
-    pub spawned_at: Location,
+    pub(super) supervisor: Slot<Option<Supervisor>>,
+    /// A [`Location`] without its padding, which would put the object in a larger size class.
+    spawn_file: Option<Text>,
+    spawn_line: u32,
     pub(super) born_at: Instant,
     pub(super) started: Cell<bool>,
     /// Its body has returned, and it is only cleaning up.
@@ -151,8 +153,12 @@ impl Coroutine {
         self.task.get().inspect(|&task| sched(|sched| sched.start(task)));
     }
 
+    pub fn spawned_at(&self) -> Location {
+        Location { file: self.spawn_file.clone(), line: self.spawn_line }
+    }
+
     pub fn supervise(&self, supervisor: Supervisor) {
-        self.with_extras(|extras| extras.supervisor = Some(supervisor));
+        self.supervisor.set(Some(supervisor));
     }
 
     /// Lets `exception` stand for the cancellation that was just delivered: if it escapes, that is no error.
@@ -202,7 +208,7 @@ impl Coroutine {
         let born_at = Instant::roughly_now();
         let coroutine = Self::register(|| {
             let mut data = Self { born_at, ..Self::default() };
-            data.spawned_at = Location::here();
+            Location { file: data.spawn_file, line: data.spawn_line } = Location::here();
             // What these replace owns nothing.
             mem::forget(mem::replace(&mut data.body, Slot::new(body)));
             mem::forget(mem::replace(&mut data.inheritance, Slot::new(Inheritance::capture())));

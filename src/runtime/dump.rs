@@ -40,7 +40,7 @@ fn describe(text: &mut String, indent: &str, coroutine: &Handle<Coroutine>) {
         None => "ending".into(),
     };
     let origin =
-        if coroutine.is_main() { "the main script".into() } else { format!("spawned at {}", coroutine.spawned_at) };
+        if coroutine.is_main() { "the main script".into() } else { format!("spawned at {}", coroutine.spawned_at()) };
     let (id, age) = (coroutine.as_object().id(), Instant::now().since(coroutine.born_at).as_secs_f64());
     let cancelled = if coroutine.is_cancel_requested() { ", cancelled" } else { "" };
     _ = writeln!(text, "{indent}  coroutine #{id} ({origin}, {age:.2} s old{cancelled}): {state}");
@@ -74,6 +74,6 @@ pub(super) fn coroutine_name(coroutine: &Handle<Coroutine>) -> String {
     if coroutine.is_main() {
         format!("the main script (#{id})")
     } else {
-        format!("coroutine #{id}, spawned at {},", coroutine.spawned_at)
+        format!("coroutine #{id}, spawned at {},", coroutine.spawned_at())
     }
 }

@@ -1,10 +1,17 @@
 //! Running one coroutine from start to end, and deciding who gets its error.
 
-use super::{Body, Coroutine, RT, Scope, errors, gate, request, sched, scheduler, shutdown, stall};
+use std::cell::Cell;
+
+use super::{Body, Coroutine, RT, Scope, Supervisor, errors, gate, request, sched, scheduler, shutdown, stall};
 use crate::{
     sched::TaskId,
-    zend::{Array, Callable, Handle, Object, Result, Value, WeakHandle, exception, state},
+    zend::{Array, Callable, Handle, Object, PhpThread, Result, Value, WeakHandle, exception, state},
 };
+
+type Notice = fn(&Object, u64);
+
+/// Tells a [`Supervisor`]. It is not a field of that, which would make every coroutine larger.
+pub static ON_SUPERVISED_END: PhpThread<Cell<Notice>> = PhpThread::new(Cell::new(|_, _| ()));
 
 /// Runs a task that has not started, on the current stack, to its end.
 #[inline(always)]
@@ -111,8 +118,10 @@ pub(super) fn settle(coroutine: &Handle<Coroutine>, outcome: Result<Value>) {
         Ok(value) => coroutine.completion.settle(Ok(value)),
         Err(exception) => settle_with_exception(coroutine, exception),
     }
+    if let Some(Supervisor { owner, key }) = coroutine.supervisor.take() {
+        ON_SUPERVISED_END.get()(&owner, key);
+    }
     if has_extras {
-        coroutine.with_extras(|extras| extras.supervisor.take()).inspect(|it| (it.on_settled)(&it.owner, it.key));
         let callbacks = coroutine.with_extras(|extras| std::mem::take(&mut extras.finally));
         if let Err(error) = call_each(callbacks, coroutine.clone().into()) {
             Scope::route_error(coroutine.scope(), coroutine, Coroutine::holding(error));
@@ -127,8 +136,7 @@ fn settle_with_exception(coroutine: &Handle<Coroutine>, exception: Object) {
     if is_own_cancellation || !errors::is_error(&exception) {
         completion.mark_read();
     }
-    let is_claimed =
-        completion.is_read() || completion.is_awaited() || coroutine.extras_match(|extras| extras.supervisor.is_some());
+    let is_claimed = completion.is_read() || completion.is_awaited() || coroutine.supervisor.is_some();
     completion.settle(Err(exception));
     if !completion.is_read() {
         coroutine.as_object().set_destructible(true);
@@ -218,7 +226,7 @@ pub(super) fn report_if_unread(coroutine: &Coroutine) -> Result<()> {
     let completion = &coroutine.completion;
     let Some(error) = completion.take_unread_failure() else { return Ok(()) };
     if completion.is_abandoned() {
-        let (place, error) = (&coroutine.spawned_at, errors::describe(&error));
+        let (place, error) = (coroutine.spawned_at(), errors::describe(&error));
         return exception::warn(&format!("A coroutine spawned at {place} failed after its awaiter gave up: {error}"));
     }
     shutdown::fail(error);

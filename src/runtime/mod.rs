@@ -39,7 +39,7 @@ pub use gate::{
     would_block_others,
 };
 pub use held::Held;
-pub use lifecycle::{call_protected, uncover_error};
+pub use lifecycle::{ON_SUPERVISED_END, call_protected, uncover_error};
 pub use offload::{finish_errands, in_background, in_background_before_exit, offload, offload_shared};
 pub use permits::{Permits, wait_for_permit};
 pub use relations::WeakCoroutine;

@@ -39,6 +39,7 @@ enum Stop {
 struct Switchboard {
     /// `None` on the main script's stack.
     worker: Cell<Option<WorkerRef>>,
+    /// Observers know of no deputy, so with them the place counts as taken.
     has_deputy: Cell<bool>,
     /// Left by the deputy for the main script.
     stop: Cell<Option<Stop>>,
@@ -60,7 +61,7 @@ pub(super) static SIGNAL_WAITERS: PhpThread<Queue> = PhpThread::new(Queue::new()
 
 pub(super) fn reset() {
     BOARD.worker.set(None);
-    BOARD.has_deputy.set(false);
+    BOARD.has_deputy.set(engine::has_observers());
     BOARD.stop.set(None);
     BOARD.hub.set(None);
     BOARD.is_observed.set(engine::has_observers());
@@ -110,7 +111,7 @@ fn leave_worker_with_rare_state(me: TaskId, worker: WorkerRef) {
 fn leave_worker(me: TaskId, worker: WorkerRef) {
     let registers = Registers::save();
     worker.note_place(&registers);
-    if BOARD.has_deputy.get() || BOARD.is_observed.get() {
+    if BOARD.has_deputy.get() {
         worker.pause(Pause::Waiting);
     } else {
         BOARD.has_deputy.set(true);

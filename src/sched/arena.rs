@@ -158,10 +158,15 @@ impl<T: Copy + Default> Arena<T> {
         self.nodes.len()
     }
 
-    /// Drops the free nodes at the end. The lowest of the others are used first, so that more can go next time.
+    /// Drops the free nodes at the end.
     pub fn shrink(&mut self) {
         self.nodes.truncate(self.nodes.iter().rposition(|node| node.previous != NONE).map_or(0, |last| last + 1));
         self.nodes.shrink_to_fit();
+        self.sort_free_nodes();
+    }
+
+    /// Lets the lowest be used first, so that more can go, and so that a crowd walks through memory in order.
+    pub fn sort_free_nodes(&mut self) {
         self.free = NONE;
         for (index, node) in self.nodes.iter_mut().enumerate().skip(1).rev().filter(|(_, node)| node.previous == NONE) {
             node.next = std::mem::replace(&mut self.free, Key::<T>::from_index(index as u32).offset());

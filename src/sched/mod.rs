@@ -54,6 +54,8 @@ pub struct Scheduler<D> {
     spawned: u64,
     /// The turn of the last shrinking. Until a task has run, another would gain nothing.
     shrunk_at: u32,
+    /// The value of `spawned` at which to look at the order of the free nodes again.
+    sort_at: u64,
 }
 
 impl<D> Scheduler<D> {
@@ -76,6 +78,7 @@ impl<D> Scheduler<D> {
             live_tasks: 0,
             spawned: 0,
             shrunk_at: 0,
+            sort_at: SMALL_SIZE as u64,
         }
     }
 
@@ -86,6 +89,17 @@ impl<D> Scheduler<D> {
     /// Whether the tables are far larger than today's tasks need.
     pub fn may_shrink(&self) -> bool {
         self.size() > SMALL_SIZE + 16 * self.live_tasks && self.shrunk_at != self.ready.turn()
+    }
+
+    /// Crowd after crowd shuffles the free nodes, until each use is a cache miss. Between two, they are put in order.
+    #[cold]
+    fn sort_free_nodes(&mut self) {
+        let is_due = self.size() > SMALL_SIZE && self.live_tasks < self.tasks.size() / 16;
+        if is_due {
+            self.tasks.sort_free_nodes();
+            self.tickets.sort_free_nodes();
+        }
+        self.sort_at = self.spawned + if is_due { self.size() / 8 } else { SMALL_SIZE / 32 } as u64;
     }
 
     /// Returns whether the tables lost much.

@@ -48,7 +48,9 @@ impl ReadyQueue {
     #[inline(always)]
     fn slot(&mut self, place: Place) -> &mut Option<TaskId> {
         let index = place.index(self.ring.len());
-        &mut self.ring[index]
+        debug_assert!(index < self.ring.len());
+        // SAFETY: callers have a place that is taken or has just been made, so the ring is not empty.
+        unsafe { self.ring.get_unchecked_mut(index) }
     }
 
     fn ordinary(&self) -> impl Iterator<Item = (Place, TaskId)> {

@@ -50,6 +50,9 @@ impl<D> Scheduler<D> {
     #[inline(always)]
     pub fn create(&mut self, owner: Owner) -> TaskId {
         self.spawned += 1;
+        if self.spawned >= self.sort_at {
+            self.sort_free_nodes();
+        }
         self.tasks.insert(Task { owner, serial: self.spawned, ..Task::default() })
     }
 

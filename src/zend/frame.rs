@@ -110,8 +110,8 @@ impl Frame {
 /// A line of PHP code, or an unknown place.
 #[derive(Clone, Default)]
 pub struct Location {
-    file: Option<Text>,
-    line: u32,
+    pub file: Option<Text>,
+    pub line: u32,
 }
 
 impl Location {
