@@ -20,11 +20,20 @@ run_php($prelude . <<<'PHP'
     ldap_unbind($a);
     show('ended', ...array_map(fn($search) => get_class(await($search)), $searches));
     PHP);
+run_php(<<<'PHP'
+    $link = ldap_connect('ldapi://' . rawurlencode('/nonexistent/socket'));
+    $other = spawn(fn() => @ldap_search([$link], 'o=test', '(a=b)'));
+    @ldap_search($link, 'o=test', '(((');
+    await($other);
+    show('own error', ldap_error($link));
+    PHP);
 run_php($prelude . 'eval("class A {} class A {}");');
 ?>
 --EXPECTF--
 waiting: true true true
 ended: "Async\\InputOutputException" "Async\\AsyncCancellation" "Async\\InputOutputException"
+status 0
+own error: "Bad search filter"
 status 0
 Fatal error: Cannot %s class A%s
 status 255

@@ -31,8 +31,12 @@ show('timeout', @socket_accept($listener), socket_last_error() === SOCKET_EAGAIN
 socket_set_option($listener, SOL_SOCKET, SO_RCVTIMEO, ['sec' => 0, 'usec' => 0]);
 socket_set_nonblock($listener);
 show('non-blocking', @socket_accept($listener));
+$imported = socket_import_stream($stream = stream_socket_server('tcp://127.0.0.1:0'));
+stream_set_blocking($stream, false);
+show('non-blocking through its stream', @socket_accept($imported));
 ?>
 --EXPECT--
 failures: "0" "0" "0"
 timeout: false true
 non-blocking: false
+non-blocking through its stream: false

@@ -33,10 +33,33 @@ run_php(<<<'PHP'
     }
     unlink($file);
     PHP);
+
+$prelude = <<<'PHP'
+    $open = fn() => new PDO('sqlite:file:both?mode=memory', options: [1000 => 0x20046]);
+    [$first, $second] = [$open(), $open()];
+    $first->exec('CREATE TABLE t (x); INSERT INTO t VALUES (1)');
+    $readElsewhere = fn() => await(spawn(fn() => $second->query('SELECT x FROM t')->fetchColumn()));
+    PHP;
+run_php($prelude . <<<'PHP'
+    @$first->sqliteCreateFunction('circle', $readElsewhere);
+    $first->query('SELECT circle() FROM t');
+    PHP);
+run_php($prelude . <<<'PHP'
+    @$first->sqliteCreateFunction('slow', fn() => delay(60_000));
+    spawn($first->query(...), 'SELECT slow() FROM t');
+    suspend();
+    register_shutdown_function(fn() => show('its holder is gone', $readElsewhere()));
+    eval('class A {} class A {}');
+    PHP);
 ?>
---EXPECT--
+--EXPECTF--
 rows: [1,2] [1,2]
 status 0
 by a flag: 1 1
 attached: 1 1
 status 0
+Fatal error: A library needs a lock whose holder waits for a coroutine that cannot go on
+status 255
+Fatal error: Cannot %s class A%s
+its holder is gone: 1
+status 255

@@ -75,6 +75,7 @@ pub fn install_on_first_use() {
 pub fn reset() {
     streams::reset();
     libraries::reset();
+    mutex::reset();
     permit::reset();
 }
 

@@ -118,6 +118,11 @@ pub fn has_suspended_coroutines() -> bool {
     is_started() && !request::is_wrecked() && live_coroutines() > 1
 }
 
+/// Ready coroutines, and the timers and descriptors that could wake one.
+pub fn signs_of_life() -> usize {
+    sched(|sched| sched.ready_tasks() + sched.outside_sources())
+}
+
 pub fn ready_coroutines() -> usize {
     sched(|sched| sched.ready_tasks())
 }

@@ -105,6 +105,7 @@ fn add_sentinel() {
 pub fn register(callbacks: Callbacks) {
     CALLBACKS.set(callbacks);
     exception::BEFORE_THROW.set(Coroutine::note_thrown);
+    exception::AFTER_FAILED_CALL.set(bail_out_if_fatal);
     let methods = functions! {
         "static drain(): void" => |_| in_shutdown_function(drain),
         "static closeScopes(): void" => |_| in_shutdown_function(|| {
@@ -171,6 +172,13 @@ pub fn has_ended() -> bool {
 #[inline(always)]
 pub(super) fn is_wrecked() -> bool {
     REQUEST.is_wrecked.get()
+}
+
+/// Some releases of PHP unwind from `memory_limit` as they do from `exit()`.
+pub(super) fn bail_out_if_fatal(thrown: &Object) {
+    if is_wrecked() && exception::is_exit(thrown) {
+        engine::bail_out();
+    }
 }
 
 pub fn note_fatal_error() {

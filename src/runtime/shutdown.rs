@@ -79,9 +79,7 @@ pub fn absorb_exit(exception: Object) -> Object {
     if !exception::is_exit(&exception) {
         return exception;
     }
-    if request::is_wrecked() {
-        engine::bail_out();
-    }
+    request::bail_out_if_fatal(&exception);
     if !is_forcing() && STATE.exit_status.get().is_none() {
         STATE.exit_status.set(Some(engine::exit_status()));
     }

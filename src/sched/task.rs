@@ -164,6 +164,10 @@ impl<D> Scheduler<D> {
         self.ready.peek(ahead).map(|task| self.owner(task))
     }
 
+    pub fn outside_sources(&self) -> usize {
+        self.outside_sources
+    }
+
     pub fn ready_tasks(&self) -> usize {
         self.ready.len()
     }

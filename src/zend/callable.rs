@@ -148,6 +148,6 @@ pub(super) unsafe fn call(
             sys::zend_call_function(&mut info, cache);
         }
     });
-    exception::check()?;
+    exception::check().inspect_err(|thrown| exception::AFTER_FAILED_CALL.get()(thrown))?;
     Ok(if result.kind() == sys::IS_REFERENCE { result.dereferenced().clone() } else { result })
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ffi::CStr, time::Duration};
 
-use super::{Class, Text, Value, callable, class::find_pointer, exception, sys};
+use super::{Class, Text, Value, class::find_pointer, sys};
 
 /// Jumps to the nearest fatal-error handler on the current stack.
 pub fn bail_out() -> ! {
@@ -147,15 +147,13 @@ pub fn serve_interrupt() {
     let function_handler = (&raw const sys::zend_pass_function).cast_mut().cast();
     let mut cache = sys::zend_fcall_info_cache { function_handler, ..Default::default() };
     // SAFETY: that function is a static of the engine's, and does nothing. The flag is as above.
-    unsafe {
-        if let Err(thrown) = callable::call(&Value::UNDEF, &mut cache, &[], None) {
-            exception::throw(thrown);
-        }
-        // After a fatal error the engine may refuse the call, and would leave the flag up for ever.
-        if has_bailed_out() {
+    Value::receive(|retval| unsafe {
+        let mut call = sys::zend_fcall_info { size: size_of::<sys::zend_fcall_info>(), retval, ..Default::default() };
+        // After a fatal error the engine may refuse, and would leave the flag up for ever.
+        if sys::zend_call_function(&mut call, &mut cache) != sys::SUCCESS {
             (&raw mut eg!(vm_interrupt)).cast::<u8>().write_volatile(0);
         }
-    }
+    });
 }
 
 /// Adds a static method of ours to the request's shutdown functions.

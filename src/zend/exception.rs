@@ -118,6 +118,9 @@ pub fn links(exception: &Object) -> impl Iterator<Item = Object> {
 /// Sees each exception that we throw at PHP code.
 pub static BEFORE_THROW: PhpThread<Cell<fn(&Object)>> = PhpThread::new(Cell::new(|_| ()));
 
+/// Sees each exception that comes out of a call of ours, before the caller could drop it.
+pub static AFTER_FAILED_CALL: PhpThread<Cell<fn(&Object)>> = PhpThread::new(Cell::new(|_| ()));
+
 /// Makes the exception pending. The current frame must be an internal one.
 pub fn throw(exception: Object) {
     BEFORE_THROW.get()(&exception);

@@ -137,7 +137,7 @@ impl Object {
     }
 
     /// The start of the extension's own struct, which ends in the object.
-    pub(super) fn container<T>(&self) -> *mut T {
+    pub fn container<T>(&self) -> *mut T {
         // SAFETY: rule 2; the handlers say how far back it starts.
         unsafe { self.as_ptr().byte_sub((*(*self.as_ptr()).handlers).offset as usize).cast() }
     }

@@ -12,7 +12,7 @@ use std::{
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Library, Link, answers::Answers, pdo, table};
+use super::{Entry, Library, Link, answers::Answers, pdo, table};
 use crate::{
     reactor::Instant,
     runtime::{self, Awaited, Coroutine, Permits, Queue, Wait, WeakCoroutine, errors},
@@ -108,8 +108,8 @@ pub fn between_calls<R>(
 }
 
 /// Runs a call that uses several connections at once, of a library that has no holds.
-pub fn on_all<R>(library: &'static Library, handles: &Array, call: impl FnOnce() -> Result<R>) -> Result<R> {
-    let me = Coroutine::current()?;
+pub fn on_all<R>(entry: &Entry, handles: &Array, call: impl FnOnce() -> Result<R>) -> Result<R> {
+    let (library, me) = (entry.library, Coroutine::current()?);
     let needed = links_in(library, handles).filter(|link| find(link.key).is_none_or(|it| !it.is_in_call_of(&me)));
     // In one order, or two such calls could each hold what the other waits for.
     let by_key: BTreeMap<_, _> = needed.filter_map(|link| Some((link.key, link.object?))).collect();
@@ -117,7 +117,9 @@ pub fn on_all<R>(library: &'static Library, handles: &Array, call: impl FnOnce()
     let mut entered = 0;
     let result = links_in(library, &handles).try_for_each(|link| {
         let handle = link.object.as_ref().map_or(Awaited::Hidden, Awaited::object);
-        of(library, &link).enter(&me, handle).map(|_| entered += 1)
+        let connection = of(library, &link);
+        connection.enter(&me, handle).map(|_| entered += 1)?;
+        connection.answers.take_over(&connection, &me, entry)
     });
     let result = result.and_then(|()| call());
     links_in(library, &handles)

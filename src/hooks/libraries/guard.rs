@@ -80,7 +80,7 @@ fn dispatch(entry: &'static Entry, call: &Call) -> Result<Value> {
             open_persistent(entry, |other| other.object().is_some_and(is_persistent), || call.forward(entry.original))
         }
         Role::Exchange if entry.library.is(table::LDAP) => match call.value(0).as_array() {
-            Some(handles) => connection::on_all(entry.library, handles, || call.forward(entry.original)),
+            Some(handles) => connection::on_all(entry, handles, || call.forward(entry.original)),
             None => guard(entry, call),
         },
         _ => guard(entry, call),

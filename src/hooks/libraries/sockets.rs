@@ -1,22 +1,31 @@
 //! What ext/sockets needs beyond its row.
 
+use std::{ffi::c_int, os::fd::RawFd};
+
 use super::{Entry, Link, Role, connection};
 use crate::{
     reactor::socket_option,
     runtime::{self, Coroutine, errors},
-    zend::{Object, Result, Value},
+    zend::{ArrayKey, Object, Result, Text, Value, annotation::call_function, stream::Stream},
 };
 
 /// The object must be a handle of this row.
-pub fn descriptor_of(socket: &Object) -> std::os::fd::RawFd {
+pub fn descriptor_of(socket: &Object) -> RawFd {
     // SAFETY: a `Socket` starts with its descriptor.
     unsafe { socket.first_field() }
 }
 
 /// What the script has asked for, whatever the descriptor's mode. The object must be a handle of this row.
 pub fn is_meant_to_block(socket: &Object) -> bool {
-    // SAFETY: in a `Socket`, the flag follows three other numbers.
-    unsafe { socket.first_field::<[std::ffi::c_int; 4]>()[3] != 0 }
+    #[repr(C)]
+    struct Start([c_int; 3], c_int, Value);
+    // SAFETY: a `Socket` starts with three numbers, this flag and the stream that it was imported from or exported to.
+    let Start(_, is_blocking, stream) = unsafe { &*socket.container() };
+    let ask_stream = || {
+        let facts = call_function("stream_get_meta_data", std::slice::from_ref(stream)).ok()?;
+        facts.as_array()?.get(&ArrayKey::Name(Text::new(b"blocked")))?.as_bool()
+    };
+    Stream::from_value(stream).and_then(|_| ask_stream()).unwrap_or(*is_blocking != 0)
 }
 
 /// As on a stream: the reply that a cancelled reader had asked for must not reach another coroutine.
