@@ -5,6 +5,7 @@ mod clock;
 pub mod cpu;
 mod doorbell;
 pub mod files;
+pub mod handover;
 pub mod memory;
 mod poller;
 pub mod process;

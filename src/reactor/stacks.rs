@@ -15,7 +15,7 @@
 
 use std::{collections::BTreeSet, fmt, fs, io, ops::Range, ptr};
 
-use corosensei::stack::{StackPointer, valgrind::ValgrindStackRegistration};
+use corosensei::stack::valgrind::ValgrindStackRegistration;
 use slab::Slab;
 
 use super::memory::page;
@@ -128,17 +128,6 @@ pub struct Stack {
     mapping: u32,
     index: u32,
     _valgrind: ValgrindStackRegistration,
-}
-
-// SAFETY: the range is mapped, 16-byte aligned, and begins with a guard.
-unsafe impl corosensei::stack::Stack for Stack {
-    fn base(&self) -> StackPointer {
-        StackPointer::new(self.native.end).unwrap_or(StackPointer::MAX)
-    }
-
-    fn limit(&self) -> StackPointer {
-        StackPointer::new(self.native.start - GUARD).unwrap_or(StackPointer::MIN)
-    }
 }
 
 #[derive(Default)]

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     functions, native_class,
-    reactor::Instant,
     reactor::Poller,
+    reactor::{Instant, handover},
     sched::{Scheduler, State, TaskId},
     zend::{
         Array, ClassBuilder, Handle, Native, Object, PhpThread, Result, Slot, Value, engine, entry_points, exception,
@@ -104,6 +104,7 @@ fn add_sentinel() {
 
 pub fn register(callbacks: Callbacks) {
     CALLBACKS.set(callbacks);
+    handover::prepare();
     exception::BEFORE_THROW.set(Coroutine::note_thrown);
     exception::AFTER_FAILED_CALL.set(bail_out_if_fatal);
     let methods = functions! {

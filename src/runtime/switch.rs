@@ -1,22 +1,20 @@
 //! Leaving one coroutine for the next.
 //!
-//! The main script has no worker. When it waits, it resumes the others from its own stack until its turn comes.
-//! The first worker that waits does the same one level up, as a deputy, so two coroutines that take turns need one
-//! stack switch a turn and not two.
-//!
-//! ```text
-//! main --resume--> deputy --resume--> any other worker
-//!      <--pause---        <--pause---
-//! ```
+//! Whoever leaves calls the dispatcher, which runs on a stack of its own and returns to whoever is next. The main script
+//! has no worker, and also gets the thread whenever something needs the engine.
 
-use std::cell::Cell;
+use std::{any::Any, cell::Cell, panic};
 
 use super::{
     Coroutine, Queue, RT, deadlock, errors, gate, lifecycle, poller, request, sched, scheduler, stall, upkeep,
-    worker::{self, Pause, WorkerRef},
+    worker::{self, WorkerRef},
 };
 use crate::{
-    reactor::{Poller, memory},
+    reactor::{
+        Poller,
+        handover::{self, Place},
+        memory,
+    },
     sched::{Idle, Scheduler, TaskId},
     zend::{
         Frame, Object, PhpThread, Result, WeakHandle, engine, exception, in_own_frame,
@@ -27,22 +25,21 @@ use crate::{
 /// About so many fit the CPU's cache.
 const CACHED_COROUTINES: usize = 128;
 
-/// Why the others stopped running before it was the dispatcher's own turn. The main script deals with it.
+/// Why the main script gets the thread before its turn.
 enum Stop {
-    MainIsNext,
     Idle(Idle),
     NoStack(TaskId, String),
     Audit,
     Fatal,
+    Panic(Box<dyn Any + Send>),
 }
 
 struct Switchboard {
     /// `None` on the main script's stack.
     worker: Cell<Option<WorkerRef>>,
-    /// Observers know of no deputy, so with them the place counts as taken.
-    has_deputy: Cell<bool>,
-    /// Left by the deputy for the main script.
+    /// Left for the main script.
     stop: Cell<Option<Stop>>,
+    main_place: Cell<Option<Place>>,
     main_frame: Cell<Option<Frame>>,
     hub: Cell<Option<Hub>>,
     is_observed: Cell<bool>,
@@ -50,8 +47,8 @@ struct Switchboard {
 
 static BOARD: PhpThread<Switchboard> = PhpThread::new(Switchboard {
     worker: Cell::new(None),
-    has_deputy: Cell::new(false),
     stop: Cell::new(None),
+    main_place: Cell::new(None),
     main_frame: Cell::new(None),
     hub: Cell::new(None),
     is_observed: Cell::new(false),
@@ -61,7 +58,6 @@ pub(super) static SIGNAL_WAITERS: PhpThread<Queue> = PhpThread::new(Queue::new()
 
 pub(super) fn reset() {
     BOARD.worker.set(None);
-    BOARD.has_deputy.set(engine::has_observers());
     BOARD.stop.set(None);
     BOARD.hub.set(None);
     BOARD.is_observed.set(engine::has_observers());
@@ -72,7 +68,7 @@ pub(super) fn main_frame() -> Option<Frame> {
 }
 
 #[inline(always)]
-pub(super) fn report_leaving() {
+fn report_leaving() {
     BOARD.hub.get().inspect(|hub| hub.report_leaving());
 }
 
@@ -80,18 +76,13 @@ pub(super) fn report_start() {
     BOARD.hub.get().inspect(|hub| hub.report_start());
 }
 
-#[inline(always)]
-pub(super) fn report_arrival() {
-    BOARD.hub.get().inspect(|hub| hub.report_arrival());
-}
-
 /// Runs other coroutines until `me`, which is parked or queued, is next. Only the main script can get an error:
 /// the one that a signal handler threw meanwhile.
 #[inline(always)]
 pub(super) fn away(me: TaskId) -> Result<()> {
     match BOARD.worker.get() {
-        Some(worker) if !RareState::is_set() && !stall::is_watching() => leave_worker(me, worker),
-        Some(worker) => leave_worker_with_rare_state(me, worker),
+        Some(worker) if !RareState::is_set() && !stall::is_watching() => wait_on_worker(worker),
+        Some(worker) => wait_with_rare_state(worker),
         None => return leave_main(me),
     }
     Ok(())
@@ -99,32 +90,57 @@ pub(super) fn away(me: TaskId) -> Result<()> {
 
 #[cold]
 #[inline(never)]
-fn leave_worker_with_rare_state(me: TaskId, worker: WorkerRef) {
+fn wait_with_rare_state(worker: WorkerRef) {
     stall::is_watching().then(stall::end_turn);
     let rare = RareState::take();
-    leave_worker(me, worker);
+    wait_on_worker(worker);
     rare.restore();
     stall::is_watching().then(stall::begin_turn);
 }
 
 #[inline(always)]
-fn leave_worker(me: TaskId, worker: WorkerRef) {
+fn wait_on_worker(worker: WorkerRef) {
     let registers = Registers::save();
-    worker.note_place(&registers);
-    if BOARD.has_deputy.get() {
-        worker.pause(Pause::Waiting);
-    } else {
-        BOARD.has_deputy.set(true);
-        let stop = dispatch(me);
-        BOARD.has_deputy.set(false);
-        if stop.is_some() {
-            BOARD.stop.set(stop);
-            worker.pause(Pause::Waiting);
-        }
-        BOARD.worker.set(Some(worker));
-    }
+    worker.note_frame();
+    leave_worker(&registers);
+}
+
+/// Comes back with those registers.
+#[inline(always)]
+pub(super) fn leave_worker(registers: &Registers) {
+    report_leaving();
+    leave();
     registers.restore();
-    report_arrival();
+    BOARD.hub.get().inspect(|hub| hub.report_arrival());
+}
+
+pub(super) fn leave_after_fatal_error() {
+    report_leaving();
+    // SAFETY: the main script was left before any worker ran.
+    unsafe { handover::switch(|_| return_to_main(Some(Stop::Fatal))) }
+}
+
+#[inline(always)]
+fn leave() {
+    // SAFETY: each place is noted when its stack is left, and taken only for a turn of that stack.
+    unsafe {
+        handover::switch(|left| {
+            match BOARD.worker.get() {
+                Some(worker) => worker.note_place(left),
+                None => BOARD.main_place.set(Some(left)),
+            }
+            match panic::catch_unwind(dispatch).unwrap_or_else(|panic| Err(Some(Stop::Panic(panic)))) {
+                Ok(worker) => (BOARD.worker.set(Some(worker)), worker.place_or_start()).1,
+                Err(stop) => return_to_main(stop),
+            }
+        });
+    }
+}
+
+fn return_to_main(stop: Option<Stop>) -> Place {
+    BOARD.worker.set(None);
+    BOARD.stop.set(stop);
+    BOARD.main_place.get().expect("the main script has left")
 }
 
 #[inline(never)]
@@ -136,13 +152,12 @@ fn leave_main(me: TaskId) -> Result<()> {
         BOARD.hub.set(BOARD.is_observed.get().then(Hub::current));
         let rare = RareState::is_set().then(|| RareState::take().with_buffers_parked());
         let registers = Registers::save();
-        let stop = dispatch(me);
-        BOARD.worker.set(None);
+        leave();
         RT.current.set(Some(me));
         registers.restore();
         rare.into_iter().for_each(RareState::restore);
-        match stop {
-            None | Some(Stop::MainIsNext) => {
+        match BOARD.stop.take() {
+            None => {
                 stall::is_watching().then(stall::begin_turn);
                 return interruption;
             }
@@ -156,12 +171,13 @@ fn leave_main(me: TaskId) -> Result<()> {
     }
 }
 
-/// Resumes one coroutine after another. The engine's registers are stale all the while, so no PHP code may run.
+/// The next worker, or else why the main script goes on: `None` for its turn. The engine's registers are stale all the
+/// while, so no PHP code may run.
 #[inline(always)]
-fn dispatch(me: TaskId) -> Option<Stop> {
+fn dispatch() -> std::result::Result<WorkerRef, Option<Stop>> {
     loop {
         if upkeep::count_turn() {
-            return Some(Stop::Audit);
+            return Err(Some(Stop::Audit));
         }
         let next = {
             let mut sched = scheduler();
@@ -174,33 +190,16 @@ fn dispatch(me: TaskId) -> Option<Stop> {
         let Some((task, owner)) = next else {
             match idle() {
                 Idle::Polled => continue,
-                other => return Some(Stop::Idle(other)),
+                other => return Err(Some(Stop::Idle(other))),
             }
         };
         RT.current.set(Some(task));
-        if task == me {
-            return None;
-        }
         // SAFETY: rule 1.
-        let worker = match unsafe { WeakHandle::<Coroutine>::from_address(owner).peek().worker.get() } {
-            Some(worker) => worker,
-            None if Some(task) == RT.main.get() => return Some(Stop::MainIsNext),
-            None => match WorkerRef::acquire() {
-                Ok(worker) => worker,
-                Err(limit) => return Some(Stop::NoStack(task, limit)),
-            },
+        return match unsafe { WeakHandle::<Coroutine>::from_address(owner).peek().worker.get() } {
+            Some(worker) => Ok(worker),
+            None if Some(task) == RT.main.get() => Err(None),
+            None => WorkerRef::acquire().map_err(|limit| Some(Stop::NoStack(task, limit))),
         };
-        BOARD.worker.set(Some(worker));
-        match worker.resume() {
-            Pause::Waiting if BOARD.has_deputy.get() => {}
-            Pause::Waiting => {
-                if let Some(stop) = BOARD.stop.take() {
-                    return Some(stop);
-                }
-            }
-            Pause::Idle => worker.release(),
-            Pause::Fatal => return Some(Stop::Fatal),
-        }
     }
 }
 
@@ -251,7 +250,8 @@ fn attend(stop: Stop) -> std::result::Result<(), Object> {
             lifecycle::fail_unstarted(task, errors::misuse(format!("Cannot start a coroutine: {limit}")));
         }
         Stop::Audit => upkeep::audit_stacks(),
-        Stop::Idle(Idle::Polled) | Stop::MainIsNext | Stop::Fatal => {}
+        Stop::Panic(panic) => panic::resume_unwind(panic),
+        Stop::Idle(Idle::Polled) | Stop::Fatal => {}
     });
     Ok(())
 }

@@ -57,7 +57,7 @@ fn look() -> bool {
     stacks.total > stacks.kept && memory::faulted_bytes().abs_diff(UPKEEP.faulted_at_audit.get()) > allowance
 }
 
-/// Every worker must be paused.
+/// Only for the main script.
 pub fn audit_stacks() {
     let (held, limit) = (worker::shed_all(), engine::memory_limit());
     UPKEEP.faulted_at_audit.set(memory::faulted_bytes());

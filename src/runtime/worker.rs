@@ -2,18 +2,18 @@
 //! returns to the pool when the next in line has a stack of its own.
 
 use std::{
-    cell::{Cell, RefCell, UnsafeCell},
+    cell::{Cell, RefCell},
     collections::VecDeque,
-    hint, iter,
+    iter,
     ptr::{self, NonNull},
 };
 
-use corosensei::{CoroutineResult, Yielder};
 use slab::Slab;
 
 use super::{Coroutine, RT, lifecycle, sched, switch};
 use crate::{
     reactor::{
+        handover::{self, Place},
         memory,
         stacks::{self, Stack, Stacks},
     },
@@ -32,30 +32,12 @@ const KEPT: usize = 16;
 /// Retiring so many takes about a millisecond.
 const RETIRED_AT_ONCE: usize = 256;
 
-/// Why a worker gave the thread back.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pause {
-    Waiting,
-    Idle,
-    Fatal,
-}
-
-/// Why a worker gets the thread.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Order {
-    Run,
-    /// Give back the pages below the live frames, and pause again.
-    Shed,
-}
-
 struct Worker {
-    fiber: UnsafeCell<Option<corosensei::Coroutine<Order, Pause, (), Stack>>>,
-    yielder: Cell<*const Yielder<Order, Pause>>,
-    /// The low end of its native stack. The yielder lies at the high one.
-    floor: usize,
+    stack: Stack,
+    /// Where it was left. `None` until then.
+    place: Cell<Option<Place>>,
     /// Where its coroutine is suspended.
     frame: Cell<Option<Frame>>,
-    stack_pointer: Cell<usize>,
     /// On its own stack. Null until it first runs.
     context: Cell<*mut StackContext>,
     key: usize,
@@ -86,16 +68,14 @@ impl Pool {
     /// They must be idle or abandoned, and off the idle list.
     #[inline(never)]
     fn retire(&mut self, workers: Vec<WorkerRef>) {
-        let stacks = workers.into_iter().filter_map(|worker| {
+        let stacks = workers.into_iter().map(|worker| {
             // SAFETY: the worker came from a box, and leaves the pool here.
-            let mut worker = unsafe { Box::from_raw(worker.0.as_ptr()) };
+            let worker = unsafe { Box::from_raw(worker.0.as_ptr()) };
             self.workers.remove(worker.key);
             // SAFETY: its stack is still there.
             unsafe { worker.context.get().as_mut() }.map(StackContext::end);
-            let mut fiber = worker.fiber.get_mut().take()?;
-            // SAFETY: an idle worker's frames own nothing, and an abandoned one's own only request memory.
-            unsafe { fiber.force_reset() };
-            Some(fiber.into_stack())
+            // An idle worker's frames own nothing, and an abandoned one's own only request memory.
+            worker.stack
         });
         self.stacks.release(stacks.collect());
     }
@@ -124,8 +104,6 @@ impl Pool {
 }
 
 static POOL: PhpThread<RefCell<Pool>> = PhpThread::new(RefCell::new(Pool::new()));
-/// The answer to [`Order::Shed`]: the bytes of the live frames.
-static LIVE_BYTES: PhpThread<Cell<usize>> = PhpThread::new(Cell::new(0));
 /// The engine state of a coroutine that died, on its way to the main script.
 pub(super) static WRECKAGE: PhpThread<Cell<Option<RareState>>> = PhpThread::new(Cell::new(None));
 
@@ -164,38 +142,45 @@ impl WorkerRef {
             .stacks
             .allocate(engine::fiber_stack_size().max(SMALLEST_STACK), is_vital)
             .map_err(|e| e.to_string())?;
-        let (native, annex) = (stack.native.clone(), pool.stacks.annex(&stack));
         let worker = Self(NonNull::from(Box::leak(Box::new(Worker {
-            fiber: UnsafeCell::new(None),
-            yielder: Cell::new(ptr::null()),
-            floor: native.start,
+            stack,
+            place: Cell::new(None),
             frame: Cell::new(None),
-            stack_pointer: Cell::new(0),
             context: Cell::new(ptr::null_mut()),
             key: pool.workers.vacant_key(),
             size: engine::fiber_stack_size(),
         }))));
         pool.workers.insert(worker);
-        let fiber = corosensei::Coroutine::with_stack(stack, move |yielder, _| {
-            worker.get().yielder.set(yielder);
-            let mut context = StackContext::default();
-            let context = &raw mut context;
-            worker.get().context.set(context);
-            // SAFETY: we run on that stack, and this frame never ends. After a fatal error no PHP code runs here.
-            unsafe {
-                (*context).begin(native, annex);
-                survive(|| worker.serve());
-                (*context).abandon();
-            }
-            survive(|| WRECKAGE.set(Some(RareState::take())));
-            switch::report_leaving();
-            loop {
-                yielder.suspend(Pause::Fatal);
-            }
-        });
-        // SAFETY: nobody else knows the worker yet.
-        unsafe { *worker.get().fiber.get() = Some(fiber) };
         Ok(worker)
+    }
+
+    /// For the dispatcher: where the worker goes on. A new one starts from here.
+    #[inline(always)]
+    pub fn place_or_start(self) -> Place {
+        self.get().place.get().unwrap_or_else(|| self.start())
+    }
+
+    #[inline(always)]
+    pub fn note_place(self, place: Place) {
+        self.get().place.set(Some(place));
+    }
+
+    #[inline(never)]
+    fn start(self) -> ! {
+        let (native, annex) = (self.get().stack.native.clone(), POOL.borrow().stacks.annex(&self.get().stack));
+        // SAFETY: the stack is new. We then run on it, and that frame never ends. After a fatal error no PHP code runs there.
+        unsafe {
+            handover::start(native.clone(), move || {
+                let mut context = StackContext::default();
+                let context = &raw mut context;
+                self.get().context.set(context);
+                (*context).begin(native, annex);
+                survive(|| self.serve());
+                (*context).abandon();
+                survive(|| WRECKAGE.set(Some(RareState::take())));
+                switch::leave_after_fatal_error();
+            })
+        }
     }
 
     #[inline(always)]
@@ -217,60 +202,26 @@ impl WorkerRef {
                     if self.is_right_size() { sched.pop_unstarted() } else { None }
                 });
             }
-            self.pause(Pause::Idle);
-            idle_registers.restore();
-            switch::report_arrival();
+            self.release();
+            switch::leave_worker(&idle_registers);
         }
     }
 
-    /// Gives the thread back to whoever resumed this worker. Call it on the worker.
-    #[inline(always)]
-    pub fn pause(self, why: Pause) {
-        switch::report_leaving();
-        if self.suspend(why) == Order::Shed {
-            self.shed();
-        }
+    /// Gives back the pages below the live frames, and returns the size of those. The worker must not be running.
+    fn shed(self) -> usize {
+        let native = &self.get().stack.native;
+        // Otherwise it was left on a Fiber's stack, and we cannot tell what is live on its own.
+        let Some(live) = self.get().place.get().map(Place::address).filter(|live| native.contains(live)) else {
+            return 0;
+        };
+        // SAFETY: nothing is live below its place.
+        unsafe { stacks::discard(native.start..live) };
+        native.end - live
     }
 
     #[inline(always)]
-    fn suspend(self, why: Pause) -> Order {
-        // SAFETY: the yielder lives at the base of the worker's stack. It also works from a Fiber's stack above it.
-        unsafe { (*self.get().yielder.get()).suspend(why) }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn shed(self) {
-        /// More than this function and the system call need below `here`.
-        const MARGIN: usize = 1024;
-        let (floor, top) = (self.get().floor, self.get().yielder.get() as usize);
-        let here = hint::black_box(&raw const floor) as usize;
-        loop {
-            // Otherwise we are on a Fiber's stack, and cannot tell what is live on our own.
-            if (floor + MARGIN..top).contains(&here) {
-                // SAFETY: nothing is live below the running frame.
-                unsafe { stacks::discard(floor..here - MARGIN) };
-                LIVE_BYTES.set(top - here);
-            }
-            if self.suspend(Pause::Waiting) == Order::Run {
-                return;
-            }
-        }
-    }
-
-    /// The worker must be paused.
-    #[inline(always)]
-    pub fn resume(self) -> Pause {
-        self.order(Order::Run)
-    }
-
-    #[inline(always)]
-    fn order(self, order: Order) -> Pause {
-        // SAFETY: only the one who resumes a paused worker touches its fiber.
-        match unsafe { (*self.get().fiber.get()).as_mut().unwrap_unchecked() }.resume(order) {
-            CoroutineResult::Yield(why) => why,
-            CoroutineResult::Return(()) => Pause::Fatal,
-        }
+    fn innermost(self) -> usize {
+        self.get().place.get().map_or(0, Place::address)
     }
 
     #[inline(always)]
@@ -281,21 +232,19 @@ impl WorkerRef {
     /// The first access to a page also has to read the page tables.
     #[inline(always)]
     pub fn prefetch_page(self) {
-        memory::prefetch(self.get().stack_pointer.get(), 1);
+        memory::prefetch(self.innermost(), 1);
     }
 
     /// The innermost frames of its two stacks, which is all that a shallow coroutine has.
     #[inline(always)]
     pub fn prefetch_stack(self) {
-        let innermost = self.get().stack_pointer.get().wrapping_sub(512);
+        let innermost = self.innermost().wrapping_sub(256);
         memory::prefetch(innermost, (self.get().context.get() as usize).wrapping_sub(innermost).min(2560));
         self.frame().inspect(|frame| memory::prefetch(frame.address() - 256, 384));
     }
 
-    /// `registers` lie in the innermost native frame.
     #[inline(always)]
-    pub fn note_place(self, registers: &Registers) {
-        self.get().stack_pointer.set(&raw const *registers as usize);
+    pub fn note_frame(self) {
         self.get().frame.set(Frame::current());
     }
 
@@ -303,12 +252,12 @@ impl WorkerRef {
         self.get().frame.get()
     }
 
-    /// Returns a worker that paused as idle.
+    /// Returns the running worker to the pool, just before it leaves.
     #[inline(always)]
-    pub fn release(self) {
+    fn release(self) {
         let mut pool = POOL.borrow_mut();
         // The short stacks of a crowd are the last to be reused, and the first to go.
-        if self.get().yielder.get() as usize - self.get().floor >= self.get().size - self.get().size / 64 {
+        if self.get().stack.native.len() >= self.get().size - self.get().size / 64 {
             pool.idle.push_back(self);
         } else {
             pool.idle.push_front(self);
@@ -321,7 +270,7 @@ pub fn mark_surplus() -> usize {
     let pool = &mut *POOL.borrow_mut();
     let count = pool.unneeded.min(pool.idle.len().saturating_sub(KEPT));
     pool.surplus.extend(pool.idle.drain(..count));
-    pool.surplus.sort_by_cached_key(|worker| worker.get().floor);
+    pool.surplus.sort_by_cached_key(|worker| worker.get().stack.native.start);
     pool.unneeded = pool.idle.len();
     pool.surplus.len()
 }
@@ -331,10 +280,10 @@ pub fn retire_surplus() -> bool {
     POOL.borrow_mut().retire_surplus()
 }
 
-/// Gives back the pages that stacks no longer use, and returns the bytes that they do. Every worker must be paused.
+/// Gives back the pages that stacks no longer use, and returns the bytes that they do. No worker may be running.
 pub fn shed_all() -> usize {
     let pool = POOL.borrow();
-    pool.workers.iter().map(|(_, worker)| (worker.order(Order::Shed), LIVE_BYTES.take()).1).sum()
+    pool.workers.iter().map(|(_, worker)| worker.shed()).sum()
 }
 
 pub struct StackCounts {
