@@ -104,10 +104,11 @@ pub unsafe fn write(socket: Socket, bytes: &[u8], original: WriteOp) -> isize {
     // SAFETY: the pointer and the length describe the slice.
     let forward = |bytes: &[u8]| unsafe { original(stream.as_ptr(), bytes.as_ptr().cast(), bytes.len()) };
     let (mut written, is_encrypted, mut is_mid_record) = (0, socket.is_encrypted(), false);
+    let may_wait = socket.may_wait();
     let outcome = match transfer.admit_writer() {
         // Here we cannot queue, and must not cut into another coroutine's bytes.
-        Ok(()) if !socket.may_wait() && !transfer.sharing.turn.has_free() => return 0,
-        Ok(()) if !socket.may_wait() => {
+        Ok(()) if !may_wait && !transfer.sharing.turn.has_free() => return 0,
+        Ok(()) if !may_wait => {
             transfer.sharing.last_writer.set(runtime::current_serial());
             tls::restore_mode(socket);
             return forward(bytes);
