@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// About so many fit the CPU's cache.
-const CACHED_COROUTINES: usize = 512;
+const CACHED_COROUTINES: usize = 4096;
 
 /// Why the main script gets the thread before its turn.
 enum Stop {

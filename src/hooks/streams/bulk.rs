@@ -9,6 +9,9 @@ use crate::zend::{PhpThread, Value, stream::Stream, sys};
 /// Any other size is the user's choice.
 const DEFAULT_CHUNK: usize = 8192;
 
+/// More would leave the CPU's cache, and fault in memory that PHP has only just mapped.
+const LARGEST_READ: usize = 64 * 1024;
+
 static UNBUFFERED: PhpThread<Cell<Option<Stream>>> = PhpThread::new(Cell::new(None));
 
 /// Takes the arguments of an `fread()` that is about to start.
@@ -34,9 +37,14 @@ pub fn bypass_buffer(arguments: &[Value]) {
     }
 }
 
-/// Call when PHP has chosen where the bytes go, before any other code can see the stream. If a fatal error comes first,
-/// closing a socket calls it.
+/// Call first in a socket's `read`, before any other code can see the stream. Returns how much to read.
 #[inline(always)]
-pub fn restore_buffer() {
-    UNBUFFERED.take().inspect(|stream| stream.set_flag(sys::PHP_STREAM_FLAG_NO_BUFFER, false));
+pub fn begin_read(length: usize) -> usize {
+    if restore_buffer() { length.min(LARGEST_READ) } else { length }
+}
+
+/// Also for when no read comes: after the `fread()`, or at the close that follows a fatal error.
+#[inline(always)]
+pub fn restore_buffer() -> bool {
+    UNBUFFERED.take().inspect(|stream| stream.set_flag(sys::PHP_STREAM_FLAG_NO_BUFFER, false)).is_some()
 }

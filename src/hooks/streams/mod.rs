@@ -89,8 +89,7 @@ unsafe extern "C" fn read<const TABLE: usize>(
 ) -> isize {
     // SAFETY: the engine passes a live socket stream, and a buffer of that length.
     contain(|| unsafe {
-        bulk::restore_buffer();
-        let original = original(TABLE, |ops| ops.read);
+        let (length, original) = (bulk::begin_read(length), original(TABLE, |ops| ops.read));
         match Socket::from_raw(stream).filter(|_| runtime::is_started()) {
             Some(socket) => socket::read(socket, buffer, length, original),
             None => original(stream, buffer, length),
