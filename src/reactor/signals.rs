@@ -19,31 +19,43 @@ static ARRIVED: AtomicU32 = AtomicU32::new(0);
 static BELL: AtomicI32 = AtomicI32::new(-1);
 static DISPLACED: [(AtomicUsize, AtomicI32); COUNT] = [const { (AtomicUsize::new(0), AtomicI32::new(0)) }; COUNT];
 
-/// The eventfd that becomes readable when a signal has come. There is one at a time.
-pub struct Bell(Doorbell);
+/// An eventfd that a signal handler rings. There is one of each kind at a time.
+pub struct Bell(Doorbell, &'static AtomicI32);
 
 impl Bell {
-    pub fn new() -> io::Result<Self> {
-        let bell = Self(Doorbell::new()?);
+    /// For the signals given to [`intercept`].
+    pub fn for_intercepted() -> io::Result<Self> {
         ARRIVED.store(0, SeqCst);
-        BELL.store(bell.fd(), SeqCst);
-        Ok(bell)
+        Self::at(&BELL)
+    }
+
+    /// For the handlers given to [`add_echo`]. `EINTR` tells of a signal only if it comes while we block.
+    pub fn for_echoes() -> io::Result<Self> {
+        Self::at(&ECHO)
+    }
+
+    fn at(place: &'static AtomicI32) -> io::Result<Self> {
+        Doorbell::new().map(|bell| Self(bell, place)).inspect(|bell| place.store(bell.fd(), SeqCst))
     }
 
     pub fn fd(&self) -> RawFd {
         self.0.as_raw_fd()
     }
 
-    /// One bit for each signal that has come since the last call.
-    pub fn take_arrived(&self) -> u32 {
+    pub fn silence(&self) {
         self.0.silence();
+    }
+
+    /// One bit for each intercepted signal that has come since the last call.
+    pub fn take_arrived(&self) -> u32 {
+        self.silence();
         ARRIVED.swap(0, SeqCst)
     }
 }
 
 impl Drop for Bell {
     fn drop(&mut self) {
-        BELL.store(-1, SeqCst);
+        self.1.store(-1, SeqCst);
     }
 }
 
@@ -112,22 +124,6 @@ static INTERRUPTIONS: AtomicU32 = AtomicU32::new(0);
 pub fn watch_interruptions() -> impl Fn() -> bool {
     let mark = INTERRUPTIONS.load(SeqCst);
     move || INTERRUPTIONS.load(SeqCst) != mark
-}
-
-/// The eventfd that becomes readable when a handler given to [`add_echo`] has run. `EINTR` tells of a signal only if it
-/// comes while we block. There is one at a time.
-pub struct Echo(pub Doorbell);
-
-impl Echo {
-    pub fn new() -> io::Result<Self> {
-        Doorbell::new().map(Self).inspect(|echo| ECHO.store(echo.0.as_raw_fd(), SeqCst))
-    }
-}
-
-impl Drop for Echo {
-    fn drop(&mut self) {
-        ECHO.store(-1, SeqCst);
-    }
 }
 
 /// Returns whether the signal has a handler. That must be the same function each time.

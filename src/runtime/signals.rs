@@ -5,7 +5,7 @@
 use std::{
     cell::{Cell, RefCell},
     ffi::c_int,
-    os::fd::{AsRawFd, RawFd},
+    os::fd::RawFd,
 };
 
 use super::{Body, Coroutine, Enlistment, Queue, errors, yield_regardless};
@@ -27,7 +27,7 @@ static WATCHES: PhpThread<[Watch; signals::COUNT]> =
 static BELL: PhpThread<RefCell<Option<signals::Bell>>> = PhpThread::new(RefCell::new(None));
 /// Whether the script has given pcntl a handler.
 static HAS_HANDLERS: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
-static ECHO: PhpThread<RefCell<Option<signals::Echo>>> = PhpThread::new(RefCell::new(None));
+static ECHO: PhpThread<RefCell<Option<signals::Bell>>> = PhpThread::new(RefCell::new(None));
 static LINGERING: PhpThread<Cell<u32>> = PhpThread::new(Cell::new(0));
 static LISTENER: PhpThread<Slot<Option<Handle<Coroutine>>>> = PhpThread::new(Slot::new(None));
 static DELIVER: PhpThread<Cell<Deliver>> = PhpThread::new(Cell::new(|_, _| ()));
@@ -47,7 +47,8 @@ fn listen() -> Result<()> {
     if LISTENER.is_some() {
         return Ok(());
     }
-    let bell = BELL.take().map_or_else(signals::Bell::new, Ok).map_err(|error| errors::poller_failed(&error))?;
+    let bell =
+        BELL.take().map_or_else(signals::Bell::for_intercepted, Ok).map_err(|error| errors::poller_failed(&error))?;
     let fd = bell.fd();
     BELL.replace(Some(bell));
     let body = Body::Helper(|_| pump(), Coroutine::main()?.as_object().clone());
@@ -101,11 +102,11 @@ pub fn note_new_action(signal: Option<c_int>) {
 /// only a signal that comes while every coroutine waits is noticed.
 pub(super) fn next_echo() -> Option<(RawFd, bool)> {
     let mut echo = ECHO.borrow_mut();
-    let is_old = echo.as_ref().inspect(|echo| echo.0.silence()).is_some();
+    let is_old = echo.as_ref().inspect(|echo| echo.silence()).is_some();
     if !is_old && HAS_HANDLERS.get() {
-        *echo = signals::Echo::new().ok();
+        *echo = signals::Bell::for_echoes().ok();
     }
-    Some((echo.as_ref()?.0.as_raw_fd(), is_old))
+    Some((echo.as_ref()?.fd(), is_old))
 }
 
 /// In the child of a fork, whose eventfd is still shared with the parent.

@@ -6,7 +6,7 @@ use std::{
     ffi::{c_int, c_void},
 };
 
-use super::{Entry, Role, connection, connection::Connection, guard, pdo, table};
+use super::{Entry, Role, connection, connection::Connection, guard, pdo, sql, sql::Dialect, table};
 use crate::{
     runtime::{self, Coroutine, WeakCoroutine},
     zend::{
@@ -59,7 +59,7 @@ impl Answers {
     pub fn take_over(&self, connection: &Connection, me: &Handle<Coroutine>, entry: &Entry) -> Result<()> {
         let me = WeakCoroutine::of(me);
         let previous = self.last_caller.replace(Some(me)).filter(|&previous| previous != me);
-        let is_insert = entry.library.is(table::PDO) && may_insert(entry);
+        let is_insert = entry.library.is(table::PDO) && may_insert(entry, connection);
         let previous_inserter =
             if is_insert { self.last_inserter.replace(Some(me)).filter(|&previous| previous != me) } else { None };
         if previous.is_some() || previous_inserter.is_some() {
@@ -127,21 +127,14 @@ impl Answers {
 }
 
 /// Whether the running PDO call executes SQL that may make an id.
-fn may_insert(entry: &Entry) -> bool {
+fn may_insert(entry: &Entry, connection: &Connection) -> bool {
     let sql = match entry.name {
         "exec" | "query" => Frame::current().and_then(|frame| frame.arguments().first().cloned()),
         "execute" => entry.handle().map(|statement| statement.property(statement.class(), "queryString")),
         _ => None,
     };
-    let Some(sql) = sql.as_ref().and_then(Value::as_text).map(|sql| sql.as_bytes().trim_ascii_start()) else {
-        return false;
-    };
-    let starts_with =
-        |verb: &str| sql.get(..verb.len()).is_some_and(|start| start.eq_ignore_ascii_case(verb.as_bytes()));
-    let mentions = |word: &str| sql.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
-    starts_with("insert")
-        || starts_with("replace")
-        || (!["select", "update", "delete"].into_iter().any(starts_with) && mentions("insert"))
+    let dialect = || connection.object().as_ref().and_then(pdo::pdo_of).map_or(Dialect::Sqlite, pdo::dialect_of);
+    sql.as_ref().and_then(Value::as_text).is_some_and(|sql| sql::may_make_id(sql.as_bytes(), dialect))
 }
 
 type ReadProperty = unsafe extern "C" fn(

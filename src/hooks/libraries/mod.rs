@@ -11,6 +11,7 @@ pub mod pooled;
 mod postgres;
 mod rows;
 mod sockets;
+mod sql;
 mod statements;
 mod table;
 

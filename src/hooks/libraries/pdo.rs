@@ -1,6 +1,6 @@
 //! What PDO needs beyond its row.
 
-use super::{Link, postgres};
+use super::{Link, postgres, sql::Dialect};
 use crate::zend::{Object, Result, drivers::Pdo};
 
 /// `pdo` is the object of a link of the PDO row.
@@ -14,6 +14,14 @@ pub fn link(kind: usize, handle: &Object) -> Option<Link> {
     // SAFETY: the kind says which class it is.
     let object = if kind == 0 { handle.clone() } else { unsafe { Pdo::owner_of(handle) }? };
     Some(Link { key: pdo_of(&object)?.address(), object: Some(object) })
+}
+
+pub fn dialect_of(pdo: Pdo) -> Dialect {
+    match (pdo.mysql(), pdo.postgres()) {
+        (Some(_), _) => Dialect::Mysql,
+        (_, Some(_)) => Dialect::Postgres,
+        _ => Dialect::Sqlite,
+    }
 }
 
 pub fn is_held(pdo: &Object) -> bool {

@@ -5,9 +5,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::{
-    pdo_error,
+    Dialect, Effects, pdo_error,
     source::{Cleanup, Session, Settings, Source},
-    sql::{Dialect, Effects},
 };
 use crate::{
     hooks::libraries::pdo::{self, pdo_of},

@@ -3,14 +3,13 @@
 
 mod front;
 mod source;
-mod sql;
 mod statements;
 
 use front::Front;
 use source::{Cleanup, Settings, Source};
-use sql::{Dialect, Effects};
 pub use statements::{dropped as statement_dropped, execute, forget, is_open, reset};
 
+use super::sql::{Dialect, Effects};
 use crate::{
     functions, runtime,
     zend::{

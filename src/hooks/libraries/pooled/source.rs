@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::{pdo_error, sql::Dialect};
+use super::{Dialect, pdo_error};
 use crate::{
     functions,
     hooks::libraries::pdo::pdo_of,

@@ -4,13 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{
-    EMULATE_PREPARES,
-    front::Front,
-    pdo_error,
-    source::Session,
-    sql::{Dialect, Effects},
-};
+use super::{Dialect, EMULATE_PREPARES, Effects, front::Front, pdo_error, source::Session};
 use crate::{
     runtime::Coroutine,
     zend::{Array, ArrayKey, Call, Handle, Object, PhpThread, Result, Shared, Value, drivers::Statement},

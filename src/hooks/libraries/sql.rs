@@ -109,6 +109,11 @@ fn tokens(mut rest: &[u8], dialect: Dialect) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// [`Effects::may_make_id`], with less work for most other statements.
+pub fn may_make_id(sql: &[u8], dialect: impl FnOnce() -> Dialect) -> bool {
+    sql.windows(6).any(|part| is_any(part, &["insert", "replac"])) && Effects::of(sql, dialect()).may_make_id
+}
+
 impl Effects {
     pub fn of(sql: &[u8], dialect: Dialect) -> Self {
         let (mut effects, mut does_more_than_set) = (Self::default(), false);
