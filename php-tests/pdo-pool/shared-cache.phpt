@@ -45,10 +45,16 @@ run_php($prelude . <<<'PHP'
     $first->query('SELECT circle() FROM t');
     PHP);
 run_php($prelude . <<<'PHP'
+    $channel = new Async\Channel(noProducerTimeout: 60_000);
+    @$first->sqliteCreateFunction('soft', fn() => outcome($channel->recv(...))->reason->name);
+    $holder = spawn(fn() => $first->query('SELECT soft() FROM t')->fetchColumn());
+    show('a soft timeout ends the wait', $readElsewhere(), await($holder));
+    PHP);
+run_php($prelude . <<<'PHP'
     @$first->sqliteCreateFunction('slow', fn() => delay(60_000));
     spawn($first->query(...), 'SELECT slow() FROM t');
     suspend();
-    register_shutdown_function(fn() => show('its holder is gone', $readElsewhere()));
+    register_shutdown_function(fn() => show('its holder is gone', $second->query('SELECT x FROM t')->fetchColumn()));
     eval('class A {} class A {}');
     PHP);
 ?>
@@ -58,8 +64,10 @@ status 0
 by a flag: 1 1
 attached: 1 1
 status 0
-Fatal error: A library needs a lock whose holder waits for a coroutine that cannot go on
+Fatal error: A library needs a lock whose holder cannot go on
 status 255
+a soft timeout ends the wait: 1 "DEADLOCK"
+status 0
 Fatal error: Cannot %s class A%s
 its holder is gone: 1
 status 255

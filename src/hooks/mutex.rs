@@ -11,20 +11,17 @@ use libc::pthread_mutex_t;
 use super::is_php_thread;
 use crate::{
     runtime::{self, Backoff},
-    zend::{PhpThread, contain, engine, exception},
+    zend::{PhpThread, contain, exception},
 };
 
 /// In a row, while nobody but those who wait for a mutex could run. One of those may be about to get its own.
 const MOST_HOPELESS_TRIES: u32 = 12;
 
 static WAITERS: PhpThread<Cell<usize>> = PhpThread::new(Cell::new(0));
-/// For the life of the process, like the libraries' own state.
-static MAY_BE_ABANDONED: PhpThread<Cell<bool>> = PhpThread::new(Cell::new(false));
 
 /// Every coroutine is gone.
 pub fn reset() {
     WAITERS.set(0);
-    MAY_BE_ABANDONED.update(|earlier| earlier || engine::has_bailed_out());
 }
 
 pub unsafe extern "C" fn lock(mutex: *mut pthread_mutex_t) -> c_int {
@@ -42,19 +39,16 @@ pub unsafe extern "C" fn lock(mutex: *mut pthread_mutex_t) -> c_int {
     }
 }
 
-/// Taking a mutex cannot fail, so a cancellation comes at the next wait. A holder that a fatal error has ended passes
-/// the mutex on as it is.
+/// Taking a mutex cannot fail, so a cancellation comes at the next wait. With no other coroutine left, a fatal error
+/// has ended the holder, and the mutex passes on as it is.
 #[cold]
 fn wait_for_holder(try_lock: impl Fn() -> bool) {
     let (mut backoff, mut hopeless_tries) = (Backoff::new(), 0);
     WAITERS.update(|count| count + 1);
     while runtime::has_suspended_coroutines() && !try_lock() {
         hopeless_tries = if runtime::signs_of_life() < WAITERS.get() { hopeless_tries + 1 } else { 0 };
-        if hopeless_tries > MOST_HOPELESS_TRIES {
-            if MAY_BE_ABANDONED.get() {
-                break;
-            }
-            exception::fatal("A library needs a lock whose holder waits for a coroutine that cannot go on");
+        if hopeless_tries > MOST_HOPELESS_TRIES && !runtime::end_soft_waits() {
+            exception::fatal("A library needs a lock whose holder cannot go on");
         }
         if !runtime::even_while_collecting(|| runtime::would_block_others() && backoff.pause_regardless()) {
             exception::fatal("A library needs a lock that a waiting coroutine holds, and no switch is possible here");

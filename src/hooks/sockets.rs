@@ -270,10 +270,10 @@ pub unsafe extern "C" fn accept4(fd: c_int, from: *mut sockaddr, size: *mut sock
     let accept = || unsafe { libc::accept4(fd, from, size, flags) };
     let socket = is_php_thread().then(|| Entry::current()?.handle()).flatten();
     let is_listener = |socket| libraries::descriptor_of(&socket) == fd && libraries::is_meant_to_block(&socket);
-    if !socket.is_some_and(is_listener) || socket_option(fd, libc::SO_ACCEPTCONN, 0) == 0 {
+    if !contain(|| socket.is_some_and(is_listener)) || socket_option(fd, libc::SO_ACCEPTCONN, 0) == 0 {
         return accept();
     }
-    // Other processes may share the listener, and its mode with it. So that is changed once, and each of them waits here.
+    // Other processes may share the listener, and its mode with it. So that changes once, and each waits here.
     let is_polite = polite_call(c"accept4").is_some();
     is_polite.then(|| set_descriptor_blocking(fd, false));
     let limit = deadline(fd, POLLIN);

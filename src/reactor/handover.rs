@@ -4,23 +4,22 @@
 //! function that another has entered, and two returns go wrong in each switch. So here every stack leaves by the same
 //! step: it resumes a new coroutine on a side stack, which returns at once, but to another caller.
 
-use std::{cell::Cell, mem::MaybeUninit, ops::Range};
+use std::{cell::Cell, mem::MaybeUninit, ops::Range, ptr::NonNull};
 
 use corosensei::{
     Coroutine, Yielder,
     stack::{Stack, StackPointer, valgrind::ValgrindStackRegistration},
 };
 
-/// For the code that chooses, which does not recurse, and for any signal handler.
-const SIDE_STACK_SIZE: usize = 256 * 1024;
+use super::{memory::page, stacks::GUARD};
+
+/// With its guard. It is for the code that chooses, which does not recurse, and for any signal handler.
+const SIDE_STACK_SIZE: usize = 512 * 1024;
 
 #[repr(align(16))]
 struct SideStack(#[allow(dead_code, reason = "only its address is used")] [u8; SIDE_STACK_SIZE]);
 
 static mut SIDE_STACK: MaybeUninit<SideStack> = MaybeUninit::uninit();
-
-/// Where an unwinder finds the end of a stack: a caller whose registers and return address are all zero.
-static NO_CALLER: [usize; 4] = [0; 4];
 
 /// Where a stack was left. Nothing below it is live.
 #[derive(Clone, Copy)]
@@ -28,6 +27,13 @@ static NO_CALLER: [usize; 4] = [0; 4];
 pub struct Place(StackPointer);
 
 impl Place {
+    /// Where an unwinder finds the end of a stack: a caller whose registers and return address are all zero.
+    #[inline(always)]
+    fn nowhere() -> Self {
+        static ZEROS: [usize; 4] = [0; 4];
+        Self(NonNull::from(&ZEROS).addr())
+    }
+
     #[inline(always)]
     pub fn address(self) -> usize {
         self.0.get()
@@ -36,7 +42,7 @@ impl Place {
 
 struct Span(Range<usize>);
 
-// SAFETY: spans are mapped and aligned, and either have a guard or are the side stack.
+// SAFETY: spans are mapped and aligned, and have a guard.
 unsafe impl Stack for Span {
     #[inline(always)]
     fn base(&self) -> StackPointer {
@@ -57,10 +63,12 @@ fn side_stack() -> Range<usize> {
 
 /// Call once, before the first switch.
 pub fn prepare() {
+    // SAFETY: these whole pages are the unused end of the side stack.
+    unsafe { libc::mprotect(side_stack().start.next_multiple_of(page()) as _, GUARD, libc::PROT_NONE) };
     std::mem::forget(ValgrindStackRegistration::new(side_stack().start as _, SIDE_STACK_SIZE));
 }
 
-/// Where the coroutine will return to. This is the one private fact of corosensei's that we use, so its version is pinned.
+/// Where the coroutine will return to. It is the one private fact of corosensei's that we use, hence the pin.
 #[inline(always)]
 fn caller_of(yielder: &Yielder<(), ()>) -> &Cell<Place> {
     const { assert!(size_of::<Yielder<(), ()>>() == size_of::<Cell<Place>>()) };
@@ -76,7 +84,8 @@ fn caller_of(yielder: &Yielder<(), ()>) -> &Cell<Place> {
 #[inline(always)]
 pub unsafe fn switch(choose: impl FnOnce(Place) -> Place + 'static) {
     let mut passage = Coroutine::with_stack(Span(side_stack()), move |yielder, ()| {
-        caller_of(yielder).set(choose(caller_of(yielder).get()));
+        // `choose` may unmap the stack that was left, where an unwinder would then look.
+        caller_of(yielder).set(choose(caller_of(yielder).replace(Place::nowhere())));
     });
     passage.resume(());
     // Whoever comes back here has finished a passage of their own.
@@ -89,7 +98,7 @@ pub unsafe fn switch(choose: impl FnOnce(Place) -> Place + 'static) {
 /// The stack must be unused, and have a guard. `body` must never return or unwind.
 pub unsafe fn start(stack: Range<usize>, body: impl FnOnce() + 'static) -> ! {
     let mut coroutine = Coroutine::with_stack(Span(stack), move |yielder, ()| {
-        caller_of(yielder).set(Place(StackPointer::new(NO_CALLER.as_ptr() as usize).expect("a static")));
+        caller_of(yielder).set(Place::nowhere());
         body();
     });
     coroutine.resume(());
@@ -116,6 +125,7 @@ mod tests {
 
     #[test]
     fn stacks_take_turns_keep_their_locals_and_can_be_traced() {
+        prepare();
         let mut stacks = Stacks::new();
         for id in 1..=2 {
             let stack = stacks.allocate(256 * 1024, false).unwrap().native;

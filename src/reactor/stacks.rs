@@ -23,7 +23,7 @@ use super::memory::page;
 /// Linux 6.13: guard pages that need no mapping of their own.
 const MADV_GUARD_INSTALL: i32 = 102;
 /// Wider than the largest frames in PHP and libc (66 KiB), which could step over a single page.
-const GUARD: usize = 72 * 1024;
+pub(super) const GUARD: usize = 72 * 1024;
 /// The annex's share of the common page.
 const ANNEX_HEAD: usize = 1536;
 const PER_MAPPING: usize = u32::BITS as usize;

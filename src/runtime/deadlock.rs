@@ -15,9 +15,14 @@ const MOST_LISTED: usize = 200;
 /// Waits that would rather end early than be part of a deadlock.
 pub(super) static SOFT_WAITERS: PhpThread<Queue> = PhpThread::new(Queue::new());
 
+/// Returns whether there were any.
+pub fn end_soft_waits() -> bool {
+    (!SOFT_WAITERS.is_empty()).then(|| SOFT_WAITERS.wake_all()).is_some()
+}
+
 pub(super) fn resolve() {
-    if !SOFT_WAITERS.is_empty() {
-        return SOFT_WAITERS.wake_all();
+    if end_soft_waits() {
+        return;
     }
     let stuck = request::unfinished_coroutines();
     if shutdown::note_deadlock() {

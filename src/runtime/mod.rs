@@ -33,6 +33,7 @@ pub use backoff::Backoff;
 pub use completion::{Awaitable, Completion, Target, register_awaitable};
 pub use context::Context;
 pub use coroutine::{Body, Cause, Coroutine, Supervisor};
+pub use deadlock::end_soft_waits;
 pub use dump::dump;
 pub use gate::{
     can_switch, even_while_collecting, is_interrupted, is_interruption, keeping_sections, without_switching,
@@ -118,9 +119,8 @@ pub fn has_suspended_coroutines() -> bool {
     is_started() && !request::is_wrecked() && live_coroutines() > 1
 }
 
-/// Ready coroutines, and the timers and descriptors that could wake one.
 pub fn signs_of_life() -> usize {
-    sched(|sched| sched.ready_tasks() + sched.outside_sources())
+    sched(|sched| sched.signs_of_life())
 }
 
 pub fn ready_coroutines() -> usize {

@@ -1,7 +1,7 @@
 //! Leaving one coroutine for the next.
 //!
-//! Whoever leaves calls the dispatcher, which runs on a stack of its own and returns to whoever is next. The main script
-//! has no worker, and also gets the thread whenever something needs the engine.
+//! Whoever leaves calls the dispatcher, which runs on a stack of its own and returns to whoever is next. The main
+//! script has no worker, and also gets the thread whenever something needs the engine.
 
 use std::{any::Any, cell::Cell, panic};
 

@@ -168,7 +168,7 @@ impl WorkerRef {
     #[inline(never)]
     fn start(self) -> ! {
         let (native, annex) = (self.get().stack.native.clone(), POOL.borrow().stacks.annex(&self.get().stack));
-        // SAFETY: the stack is new. We then run on it, and that frame never ends. After a fatal error no PHP code runs there.
+        // SAFETY: the stack is new, and its first frame never ends. After a fatal error no PHP code runs on it.
         unsafe {
             handover::start(native.clone(), move || {
                 let mut context = StackContext::default();
@@ -178,6 +178,8 @@ impl WorkerRef {
                 survive(|| self.serve());
                 (*context).abandon();
                 survive(|| WRECKAGE.set(Some(RareState::take())));
+                // Objects may point at frames below its last place, which must not be shed.
+                self.get().place.set(None);
                 switch::leave_after_fatal_error();
             })
         }

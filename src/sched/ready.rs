@@ -115,6 +115,11 @@ impl ReadyQueue {
         self.first.0 ^ (u32::from(self.burst) << 24)
     }
 
+    /// Counts a task that has changed lanes twice.
+    pub fn places(&self) -> usize {
+        self.end.since(self.first) + self.urgent.len()
+    }
+
     pub fn len(&self) -> usize {
         self.ordinary().count() + self.urgent.len()
     }

@@ -164,8 +164,9 @@ impl<D> Scheduler<D> {
         self.ready.peek(ahead).map(|task| self.owner(task))
     }
 
-    pub fn outside_sources(&self) -> usize {
-        self.outside_sources
+    /// At least the ready tasks, and the timers and descriptors that could wake one.
+    pub fn signs_of_life(&self) -> usize {
+        self.ready.places() + self.outside_sources
     }
 
     pub fn ready_tasks(&self) -> usize {

@@ -378,7 +378,7 @@ impl Hub {
 
     /// Call on the stack that is being left.
     pub fn report_leaving(self) {
-        // SAFETY: both contexts are live: ours is current, and the hub's stack is below the dispatcher.
+        // SAFETY: both contexts are live: ours is current, and the hub is that of the main script, which waits.
         unsafe { sys::zend_observer_fiber_switch_notify(eg!(current_fiber_context), self.0) }
     }
 

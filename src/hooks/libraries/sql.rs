@@ -109,9 +109,11 @@ fn tokens(mut rest: &[u8], dialect: Dialect) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// [`Effects::may_make_id`], with less work for most other statements.
+/// [`Effects::may_make_id`], with less work for most other statements. Code on the server may do anything.
 pub fn may_make_id(sql: &[u8], dialect: impl FnOnce() -> Dialect) -> bool {
-    sql.windows(6).any(|part| is_any(part, &["insert", "replac"])) && Effects::of(sql, dialect()).may_make_id
+    let runs_code = tokens(sql, Dialect::Mysql).next().is_some_and(|verb| is_any(verb, &["call", "do", "execute"]));
+    runs_code
+        || sql.windows(6).any(|part| is_any(part, &["insert", "replac"])) && Effects::of(sql, dialect()).may_make_id
 }
 
 impl Effects {
@@ -167,6 +169,16 @@ impl Effects {
 #[cfg(test)]
 mod tests {
     use super::{Dialect::*, *};
+
+    #[test]
+    fn finds_what_may_make_an_id() {
+        for sql in ["/* c */ REPLACE INTO t VALUES (1)", "SELECT 1; INSERT INTO t VALUES (1)", "CALL add_row()"] {
+            assert!(may_make_id(sql.as_bytes(), || Mysql), "{sql}");
+        }
+        for sql in ["SELECT 'insert'", "UPDATE t SET inserted = replace(a, b, c)", ""] {
+            assert!(!may_make_id(sql.as_bytes(), || Mysql), "{sql}");
+        }
+    }
 
     #[test]
     fn finds_what_stays_in_the_session() {
