@@ -253,6 +253,11 @@ impl Channel {
         Ok(self.take())
     }
 
+    #[inline(always)]
+    fn receive_or_fail(&self, token: Option<&Target>) -> Result<Value> {
+        self.receive(token)?.ok_or_else(|| self.closed_error())
+    }
+
     /// The buffer is not on PHP's heap, so we hold it to `memory_limit` ourselves.
     #[inline(always)]
     fn check_memory(&self) -> Result<()> {
@@ -361,8 +366,7 @@ pub fn register() {
             Ok(has_place.then(|| this(call).put(call.value(0).clone())).is_some())
         },
         "recv(?Async\\Completable $cancellationToken = null): mixed" => |call| {
-            let value = if call.has(0) { receive_with_token(call) } else { this(call).receive(None) };
-            value?.ok_or_else(|| this(call).closed_error())
+            if call.has(0) { receive_with_token(call) } else { this(call).receive_or_fail(None) }
         },
         "recvAsync(): Async\\Future" => |call| Ok(Channel::receive_later(this(call))),
         "close(): void" => |call| {
@@ -396,8 +400,8 @@ fn send_with_token(call: &Call) -> Result<()> {
 }
 
 #[inline(never)]
-fn receive_with_token(call: &Call) -> Result<Option<Value>> {
-    this(call).receive(call.token(0, &COMPLETABLE)?.as_ref())
+fn receive_with_token(call: &Call) -> Result<Value> {
+    this(call).receive_or_fail(call.token(0, &COMPLETABLE)?.as_ref())
 }
 
 fn construct(call: &Call) -> Result<()> {

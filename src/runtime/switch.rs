@@ -81,7 +81,7 @@ pub(super) fn report_start() {
 #[inline(always)]
 pub(super) fn away(me: TaskId) -> Result<()> {
     match BOARD.worker.get() {
-        Some(worker) if !RareState::is_set() && !stall::is_watching() => wait_on_worker(worker),
+        Some(worker) if !stall::is_watching() && !RareState::is_set() => wait_on_worker(worker),
         Some(worker) => wait_with_rare_state(worker),
         None => return leave_main(me),
     }

@@ -38,9 +38,12 @@ impl<L: Line> Semaphore<L> {
     /// Returns whether the permit went to a waiter.
     #[inline(always)]
     pub fn release(&self) -> bool {
-        let is_wanted = self.line.wake_first();
-        (if is_wanted { &self.promised } else { &self.free }).update(|count| count + 1);
-        is_wanted
+        if self.line.wake_first() {
+            self.promised.update(|count| count + 1);
+            return true;
+        }
+        self.free.update(|count| count + 1);
+        false
     }
 
     /// Adds permits that nobody is waiting for yet.
