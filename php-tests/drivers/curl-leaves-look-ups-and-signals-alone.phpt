@@ -36,6 +36,8 @@ pcntl_signal(SIGPIPE, fn() => print "handler\n");
 $mute = address_of($server = listen(), 'http');
 await_all_or_fail([spawn(curl_exec(...), handle($mute, 50)), spawn(curl_exec(...), handle($mute, 150))]);
 posix_kill(getmypid(), SIGPIPE);
+// Under valgrind the signal may go to a resolver's thread, and come late.
+usleep(slowed(20_000));
 pcntl_signal_dispatch();
 ?>
 --EXPECT--

@@ -29,6 +29,9 @@ in_both_load_orders('excimer', CROWD . <<<'PHP'
     $timer->setInterval(0.02);
     $timer->setCallback(fn() => throw new Exception('too long'));
     attempt('timer', fn() => await(spawn(function () use ($timer) { $timer->start(); while (true) spin(); })));
+    // A tick that is on its way when the script ends would meet a mutex that Excimer has destroyed.
+    $profiler->stop();
+    delay(100);
     PHP, ['async.stall_warning_ms' => 5000]);
 
 ?>

@@ -12,6 +12,7 @@ final class Ledger
 {
     public static $stream;
     public static $lastId = 0;
+    public static $failures = 0;
     public static $objects;
     public static $channels = [];
 }
@@ -323,6 +324,7 @@ function settle()
 
 function play_round($seed, $joins, $program)
 {
+    Ledger::$failures = 0;
     $world = held(new World());
     spawn(close_later(...), $world, $seed, $joins, current_coroutine());
     // A shutdown may cancel that coroutine before it starts.
@@ -398,5 +400,6 @@ function play($seed, $joins, $program)
 /** In place of a bare throw: the unreachable code after one can crash OPcache's optimizer in PHP 8.5.9. */
 function fail()
 {
-    throw boom();
+    // A scope's error handler that spawns a failing coroutine would feed itself for ever.
+    ++Ledger::$failures > 2000 || throw boom();
 }
