@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::interfaces::AWAITABLE;
+use super::{future::Future, interfaces::AWAITABLE};
 use crate::{
     functions, native_class,
     runtime::{self, Awaited, Body, Cause, Coroutine, LentWait, Target, Wait, errors},
@@ -19,6 +19,7 @@ struct Input {
     keys: Slot<Array>,
     members: Slot<Array>,
     seen_keys: Slot<Array>,
+    has_futures: Cell<bool>,
     /// `Some` when there is no more.
     end: Slot<Option<Result<()>>>,
     /// The caller's wait, for as long as it wants more.
@@ -50,6 +51,7 @@ impl Input {
             |object: &&Object| Handle::<Coroutine>::downcast(object).is_some() || object.is_a(AWAITABLE.get());
         let object = member.as_object().filter(is_awaitable).ok_or_else(refuse)?;
         let target = Target::of(object)?;
+        self.has_futures.update(|has_futures| has_futures || Handle::<Future>::downcast(object).is_some());
         let position = self.len().into();
         if !matches!(key, ArrayKey::Index(index) if index == position) {
             self.keys.with(|keys| keys.insert(&ArrayKey::Index(position), key));
@@ -114,7 +116,17 @@ impl Input {
 /// The members with their positions.
 #[inline(always)]
 fn targets(members: &Array) -> impl Iterator<Item = (u32, Target<'_>)> {
-    (0..).zip(members.values()).filter_map(|(position, member)| Some((position, Target::of(member.as_object()?).ok()?)))
+    (0..).zip(members.values()).filter_map(|(position, member)| {
+        prefetch_after(members, position);
+        Some((position, Target::of(member.as_object()?).ok()?))
+    })
+}
+
+/// In a crowd each member is a cache miss.
+#[inline(always)]
+fn prefetch_after(members: &Array, position: u32) {
+    let later = members.get(&ArrayKey::Index(i64::from(position) + 16)).and_then(Value::as_object);
+    later.inspect(|later| Coroutine::prefetch(later.address()));
 }
 
 /// What a call asks for.
@@ -141,8 +153,10 @@ impl Gathering {
         let (input, mut reader) = (Handle::new(Input::default()), None);
         if let Some(members) = call.value(first).as_array() {
             input.members.set(Array::with_capacity(members.len()));
-            members.iter().try_for_each(|(key, member)| input.add(key, member).map(drop))?;
-            targets(&input.members.get()).for_each(|(_, member)| member.completion().mark_read());
+            for (position, (key, member)) in (0..).zip(members.iter()) {
+                members.is_plain_list().then(|| prefetch_after(members, position));
+                input.add(key, member)?;
+            }
             input.end.set(Some(Ok(())));
         } else {
             let refuse = || {
@@ -160,15 +174,21 @@ impl Gathering {
         gathering.input.end.take().unwrap_or(Ok(())).and(gathered)?;
         // Only now do the results count as taken: a channel wants back what a failed call had gathered.
         let has_result = |&(position, _): &(u32, _)| gathering.results.get(&ArrayKey::Index(position.into())).is_some();
-        targets(&gathering.input.members.get())
-            .filter(has_result)
-            .for_each(|(_, member)| member.completion().mark_taken());
+        if gathering.input.has_futures.get() {
+            let members = gathering.input.members.get();
+            targets(&members).filter(has_result).for_each(|(_, member)| member.completion().mark_taken());
+        }
         Ok(gathering)
     }
 
     fn gather(&mut self, token: Option<&Target>) -> Result<()> {
         let members = self.input.members.get();
-        targets(&members).try_for_each(|(position, member)| self.record(position, member))?;
+        let mut recorded = Ok(());
+        for (position, member) in targets(&members) {
+            member.completion().mark_read();
+            recorded = recorded.and_then(|()| self.record(position, member));
+        }
+        recorded?;
         if self.is_decided()? {
             return runtime::checkpoint();
         }
@@ -185,6 +205,7 @@ impl Gathering {
                 match wait.park_or_token(token)? {
                     END_OF_INPUT => {}
                     position => {
+                        self.input.members.with(|members| prefetch_after(members, position));
                         let member = Input::at(&self.input.members, position).and_then(Value::into_object);
                         let member = member.expect("a known position");
                         self.record(position, Target::of(&member)?)?;

@@ -91,7 +91,10 @@ impl Call {
     /// A number of milliseconds; 0 if it was left out.
     #[inline(always)]
     fn milliseconds(&self, index: usize) -> Result<Duration> {
-        let ms = u64::try_from(self.get_or(index, 0i64)?);
+        if !self.has(index) {
+            return Ok(Duration::ZERO);
+        }
+        let ms = u64::try_from(self.get::<i64>(index)?);
         ms.map(Duration::from_millis).map_err(|_| self.wrong_value(index, "must be greater than or equal to 0"))
     }
 }

@@ -33,8 +33,8 @@ impl Awaitable for Timeout {
         &self.completion
     }
 
-    fn deadline(&self) -> Option<Instant> {
-        Some(self.deadline)
+    fn deadline(&self) -> Option<(Instant, &Completion)> {
+        Some((self.deadline, &self.completion))
     }
 }
 

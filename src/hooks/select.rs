@@ -1,6 +1,6 @@
 //! `stream_select()` on `poll()`, so that it takes any descriptor number and waits only its coroutine.
 
-use std::{io, os::fd::RawFd, time::Duration};
+use std::{cell::LazyCell, io, os::fd::RawFd, time::Duration};
 
 use libc::{POLLNVAL, pollfd};
 
@@ -43,7 +43,7 @@ fn stream_select(call: &Call) -> Result<Value> {
         return keep_only(call, &sets, |set, _, value| set == 0 && is_buffered(value)).map(Value::from);
     }
     let (mut has_yielded, was_closed) = (false, runtime::watch_closings());
-    let watched = Held::new(Vec::new());
+    let watched = LazyCell::new(|| Held::new(Vec::new()));
     loop {
         let left = deadline.map(|deadline| deadline.since(Instant::now()));
         let is_polite = runtime::would_block_others();

@@ -4,7 +4,7 @@
 //! function that another has entered, and two returns go wrong in each switch. So here every stack leaves by the same
 //! step: it resumes a new coroutine on a side stack, which returns at once, but to another caller.
 
-use std::{cell::Cell, mem::MaybeUninit, ops::Range, ptr::NonNull};
+use std::{cell::Cell, mem::MaybeUninit, ops::Range, ptr::NonNull, sync::Once};
 
 use corosensei::{
     Coroutine, Yielder,
@@ -61,8 +61,13 @@ fn side_stack() -> Range<usize> {
     start..start + SIDE_STACK_SIZE
 }
 
-/// Call once, before the first switch.
+/// Call before the first switch.
 pub fn prepare() {
+    static PREPARED: Once = Once::new();
+    PREPARED.call_once(guard_side_stack);
+}
+
+fn guard_side_stack() {
     // SAFETY: these whole pages are the unused end of the side stack.
     unsafe { libc::mprotect(side_stack().start.next_multiple_of(page()) as _, GUARD, libc::PROT_NONE) };
     std::mem::forget(ValgrindStackRegistration::new(side_stack().start as _, SIDE_STACK_SIZE));

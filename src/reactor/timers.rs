@@ -47,11 +47,13 @@ pub struct Timers {
     spots: Vec<Spot>,
     sequence: u32,
     count: usize,
+    /// No deadline is earlier. It may be that of a timer that has been withdrawn.
+    floor: Instant,
 }
 
 impl Timers {
     pub const fn new() -> Self {
-        Self { lanes: [EMPTY; LANES], heap: Vec::new(), spots: Vec::new(), sequence: 0, count: 0 }
+        Self { lanes: [EMPTY; LANES], heap: Vec::new(), spots: Vec::new(), sequence: 0, count: 0, floor: Instant::ZERO }
     }
 
     #[inline(always)]
@@ -64,7 +66,7 @@ impl Timers {
             self.spots.resize(key as usize + 1, Spot::Heap(0));
         }
         let sequence = self.sequence.wrapping_add(1);
-        (self.sequence, self.count) = (sequence, self.count + 1);
+        (self.sequence, self.count, self.floor) = (sequence, self.count + 1, self.floor.min(deadline));
         let Some(lane) = self.lanes.iter().position(|lane| lane.latest <= deadline) else {
             let entry = Entry { deadline, sequence, key };
             self.heap.push(entry);
@@ -118,7 +120,6 @@ impl Timers {
         self.entry(key).deadline
     }
 
-    #[inline(always)]
     pub fn earliest(&self) -> Option<(u32, Instant)> {
         let mut earliest = self.heap.first().copied();
         for entry in self.lanes.iter().filter(|lane| lane.first != NONE).map(|lane| self.entry(lane.first)) {
@@ -127,6 +128,14 @@ impl Timers {
             }
         }
         earliest.map(|entry| (entry.key, entry.deadline))
+    }
+
+    /// The earliest key, if its time has come.
+    #[inline(always)]
+    pub fn first_due(&mut self, now: Instant) -> Option<u32> {
+        let (key, deadline) = (self.floor <= now).then(|| self.earliest())??;
+        self.floor = deadline;
+        (deadline <= now).then_some(key)
     }
 
     /// No armed key may be `keys` or above.
@@ -190,6 +199,8 @@ mod tests {
                     timers.insert(key, armed[armed.len() - 1].1);
                 }
                 prop_assert_eq!(timers.earliest(), armed.iter().copied().min_by_key(|&(_, deadline)| deadline));
+                let now = Instant::ZERO + Duration::from_millis(u64::from(key) / 2);
+                prop_assert_eq!(timers.first_due(now), timers.earliest().filter(|due| due.1 <= now).map(|due| due.0));
                 prop_assert_eq!(timers.is_empty(), armed.is_empty());
             }
         }

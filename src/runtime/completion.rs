@@ -137,8 +137,8 @@ impl Trace for Completion {
 pub trait Awaitable {
     fn completion(&self) -> &Completion;
 
-    /// When it settles by the clock alone. [`Self::completion`] must then notice that time has passed.
-    fn deadline(&self) -> Option<Instant> {
+    /// When it settles by the clock alone, and who waits for that. [`Self::completion`] must notice that time has passed.
+    fn deadline(&self) -> Option<(Instant, &Completion)> {
         None
     }
 
@@ -207,9 +207,11 @@ impl<'a> Target<'a> {
     /// It must not have settled. With a deadline it may fire twice.
     #[inline(always)]
     pub fn arm(&self, wait: &Wait, awaited: Awaited, tag: u32) {
-        let deadline = self.awaitable.deadline();
-        deadline.inspect(|&deadline| wait.on_timer(deadline, awaited, tag));
-        wait.on_queue(&self.completion().waiters, deadline.map_or(awaited, |_| Awaited::Hidden), tag);
+        let (completion, awaited) = match self.awaitable.deadline() {
+            Some((deadline, completion)) => (wait.on_timer(deadline, awaited, tag), (completion, Awaited::Hidden)).1,
+            None => (self.completion(), awaited),
+        };
+        wait.on_queue(&completion.waiters, awaited, tag);
     }
 
     /// As a token: fails if it has settled.
@@ -248,7 +250,7 @@ impl<'a> Target<'a> {
         }
         let wait = Wait::new()?;
         self.arm(&wait, Awaited::object(self.object), 0);
-        wait.on_token(token);
+        token.inspect(|token| wait.on_unsettled_token(token));
         match (wait.park(), token) {
             (Ok(Wait::TOKEN), Some(token)) if token.object != self.object => {
                 self.completion().mark_abandoned();

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     native_class,
-    reactor::Instant,
+    reactor::{Instant, memory},
     sched::{State, TaskId},
     zend::{
         Arguments, Boxed, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Text,
@@ -118,6 +118,12 @@ impl Coroutine {
     pub(super) fn of(task: TaskId) -> Handle<Self> {
         // SAFETY: rule 1.
         unsafe { WeakHandle::from_address(sched(|sched| sched.owner(task))).upgrade() }
+    }
+
+    /// Takes the address of the object, which follows the data.
+    #[inline(always)]
+    pub fn prefetch(object: usize) {
+        memory::prefetch(object - size_of::<Self>(), size_of::<Self>() + 64);
     }
 
     /// For a task that has not started. It counts no reference, whose release could start the collector.

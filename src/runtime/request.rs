@@ -104,7 +104,6 @@ fn add_sentinel() {
 
 pub fn register(callbacks: Callbacks) {
     CALLBACKS.set(callbacks);
-    handover::prepare();
     exception::BEFORE_THROW.set(Coroutine::note_thrown);
     exception::AFTER_FAILED_CALL.set(bail_out_if_fatal);
     let methods = functions! {
@@ -146,6 +145,7 @@ pub(super) fn start() -> Result<TaskId> {
     let callbacks = CALLBACKS.get();
     CALLBACKS.set(Callbacks { first_start: || (), ..callbacks });
     (callbacks.first_start)();
+    handover::prepare();
     switch::reset();
     REQUEST.is_past_bailout.set(engine::has_bailed_out());
     let mut main = Coroutine::default();

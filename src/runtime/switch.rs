@@ -13,7 +13,6 @@ use crate::{
     reactor::{
         Poller,
         handover::{self, Place},
-        memory,
     },
     sched::{Idle, Scheduler, TaskId},
     zend::{
@@ -210,7 +209,7 @@ fn prefetch_upcoming(sched: &Scheduler<Poller>) {
         // SAFETY: rule 1.
         sched.upcoming(ahead).inspect(|&owner| unsafe { look(WeakHandle::<Coroutine>::from_address(owner).peek()) });
     };
-    sched.upcoming(12).inspect(|&owner| memory::prefetch(owner - size_of::<Coroutine>(), size_of::<Coroutine>() + 64));
+    sched.upcoming(12).inspect(|&owner| Coroutine::prefetch(owner));
     look_at(9, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch));
     look_at(6, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch_page));
     look_at(2, |coroutine| _ = coroutine.worker.get().map(WorkerRef::prefetch_stack));

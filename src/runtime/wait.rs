@@ -258,7 +258,7 @@ impl Wait {
     /// Parks once. A cancellation may end that early, but stays pending.
     pub(super) fn park_regardless(&self) {
         if sched(|sched| sched.park(self.task, self.id)) {
-            switch::away(self.task).unwrap_or_else(super::shutdown::escalate);
+            away_regardless(self.task);
         }
     }
 
@@ -267,9 +267,15 @@ impl Wait {
     pub fn on_token(&self, token: Option<&Target>) {
         match token {
             Some(token) if token.completion().is_settled() => self.post(Self::TOKEN),
-            Some(token) => token.arm(self, Awaited::Token(token.object().id()), Self::TOKEN),
+            Some(token) => self.on_unsettled_token(token),
             None => {}
         }
+    }
+
+    /// For a token that has just been checked, which may cost a look at the clock.
+    #[inline(always)]
+    pub(super) fn on_unsettled_token(&self, token: &Target) {
+        token.arm(self, Awaited::Token(token.object().id()), Self::TOKEN);
     }
 
     #[inline(always)]
@@ -379,8 +385,13 @@ pub fn yield_turn() -> Result<()> {
 pub fn yield_regardless() -> bool {
     let Some(task) = RT.current.get().filter(|_| gate::can_switch()) else { return false };
     sched(|sched| sched.enqueue(task));
-    switch::away(task).unwrap_or_else(super::shutdown::escalate);
+    away_regardless(task);
     true
+}
+
+/// For callers that cannot fail: what a signal handler throws meanwhile ends the script.
+fn away_regardless(task: TaskId) {
+    switch::away(task).unwrap_or_else(super::shutdown::escalate);
 }
 
 /// For a call that may wait but need not: whether it should yield anyway, because a timer, a descriptor or its own

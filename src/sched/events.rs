@@ -153,7 +153,7 @@ impl<D: Driver> Scheduler<D> {
 
     fn fire_due_timers(&mut self, now: Instant) -> bool {
         let mut fired = false;
-        while let Some((key, _)) = self.timers.earliest().filter(|&(_, deadline)| deadline <= now) {
+        while let Some(key) = self.timers.first_due(now) {
             self.fire_timer(key);
             fired = true;
         }

@@ -84,6 +84,12 @@ impl Callable {
 
     #[inline(always)]
     fn invoke(&self, arguments: &[Value], unpacked: Option<&Array>) -> Result<Value> {
+        // SAFETY: the closure keeps its target alive.
+        unsafe { call(&Value::UNDEF, &mut self.target(), arguments, unpacked) }
+    }
+
+    #[inline(always)]
+    pub(super) fn target(&self) -> sys::zend_fcall_info_cache {
         let mut cache = sys::zend_fcall_info_cache::default();
         // SAFETY: every closure has this handler, which fills in what the closure keeps alive.
         unsafe {
@@ -95,8 +101,8 @@ impl Callable {
                 &mut cache.object,
                 false,
             );
-            call(&Value::UNDEF, &mut cache, arguments, unpacked)
         }
+        cache
     }
 }
 
@@ -133,7 +139,7 @@ pub(super) unsafe fn call(
     arguments: &[Value],
     unpacked: Option<&Array>,
 ) -> Result<Value> {
-    let result = Value::receive(|retval| {
+    conclude(Value::receive(|retval| {
         let mut info = sys::zend_fcall_info {
             size: size_of::<sys::zend_fcall_info>(),
             retval,
@@ -147,7 +153,12 @@ pub(super) unsafe fn call(
             ptr::read(callable).move_to(&mut info.function_name);
             sys::zend_call_function(&mut info, cache);
         }
-    });
+    }))
+}
+
+/// The outcome of a call that has just returned `result`.
+#[inline(always)]
+pub(super) fn conclude(result: Value) -> Result<Value> {
     exception::check().inspect_err(|thrown| exception::AFTER_FAILED_CALL.get()(thrown))?;
     Ok(if result.kind() == sys::IS_REFERENCE { result.dereferenced().clone() } else { result })
 }

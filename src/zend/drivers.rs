@@ -59,6 +59,10 @@ impl Mysql {
     pub fn method_to_read_on(self) -> Option<&'static str> {
         None
     }
+
+    pub fn warning_count(self) -> u32 {
+        0
+    }
 }
 
 #[cfg(has_mysqlnd)]
@@ -111,6 +115,11 @@ impl Mysql {
             sys::CONN_NEXT_RESULT_PENDING => Some("next_result"),
             _ => None,
         }
+    }
+
+    pub fn warning_count(self) -> u32 {
+        // SAFETY: as above.
+        unsafe { (*self.0.cast::<sys::MYSQLND_CONN_DATA>().as_ref().upsert_status).warning_count }
     }
 
     /// Whether it is in a transaction, or has results that are yet to be read.

@@ -123,8 +123,13 @@ pub fn has_observers() -> bool {
     // SAFETY: rule 1.
     unsafe {
         let opcache = !sys::zend_get_extension(c"Zend OPcache".as_ptr()).is_null();
-        sys::zend_observer_fcall_op_array_extension != -1 || global!(zend_extensions.count) > usize::from(opcache)
+        observes_calls() || global!(zend_extensions.count) > usize::from(opcache)
     }
+}
+
+pub(super) fn observes_calls() -> bool {
+    // SAFETY: rule 1.
+    unsafe { sys::zend_observer_fcall_op_array_extension != -1 }
 }
 
 /// Whether a signal or the time limit wants the VM's attention.

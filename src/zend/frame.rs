@@ -8,7 +8,7 @@ use super::{Array, Object, Text, Value, sys, value::bytes_of};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Frame(pub(super) NonNull<sys::zend_execute_data>);
 
-const HEADER_SLOTS: usize = size_of::<sys::zend_execute_data>().div_ceil(size_of::<Value>());
+pub(super) const HEADER_SLOTS: usize = size_of::<sys::zend_execute_data>().div_ceil(size_of::<Value>());
 
 impl Frame {
     #[inline(always)]

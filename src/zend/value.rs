@@ -9,14 +9,16 @@ use super::{Array, Object, sys};
 pub(super) const REFCOUNTED: u32 = sys::IS_TYPE_REFCOUNTED << sys::Z_TYPE_FLAGS_SHIFT;
 pub(super) const COLLECTABLE: u32 = REFCOUNTED | sys::IS_TYPE_COLLECTABLE << sys::Z_TYPE_FLAGS_SHIFT;
 
-/// An owned zval. The last four bytes of a zval belong to its container, so here they are padding.
+/// An owned zval.
 #[repr(C)]
 pub struct Value {
     payload: usize,
-    type_info: u32,
+    /// The type, and four bytes that belong to a zval's container. As padding they would be copied with the type, by
+    /// a load that is wider than the store before it, and that stalls the CPU.
+    tail: u64,
 }
 
-const _: () = assert!(size_of::<Value>() == size_of::<sys::zval>());
+const _: () = assert!(size_of::<Value>() == size_of::<sys::zval>() && cfg!(target_endian = "little"));
 
 impl Value {
     pub const NULL: Self = Self::from_parts(0, sys::IS_NULL);
@@ -24,7 +26,13 @@ impl Value {
 
     #[inline(always)]
     pub(super) const fn from_parts(payload: usize, type_info: u32) -> Self {
-        Self { payload, type_info }
+        Self { payload, tail: type_info as u64 }
+    }
+
+    #[inline(always)]
+    fn type_info(&self) -> u32 {
+        // SAFETY: the type comes first. The engine writes the halves apart, so the load must not be wider.
+        unsafe { *(&raw const self.tail).cast() }
     }
 
     /// # Safety
@@ -38,9 +46,9 @@ impl Value {
     /// Lets the engine write a result. `fill` may leave it untouched.
     #[inline(always)]
     pub(super) fn receive(fill: impl FnOnce(*mut sys::zval)) -> Self {
-        let mut value = Self::NULL;
+        let mut value = ManuallyDrop::new(Self::NULL);
         fill((&raw mut value).cast());
-        if value.is_undef() { Self::NULL } else { value }
+        if value.is_undef() { Self::NULL } else { Self::from_parts(value.payload, value.type_info()) }
     }
 
     /// # Safety
@@ -49,7 +57,7 @@ impl Value {
     pub unsafe fn move_to(self, zval: *mut sys::zval) {
         let this = ManuallyDrop::new(self);
         // SAFETY: the layouts agree; the container's four bytes are left alone.
-        unsafe { ((*zval.cast::<Self>()).payload, (*zval.cast::<Self>()).type_info) = (this.payload, this.type_info) };
+        unsafe { ((*zval).value.lval, (*zval).u1.type_info) = (this.payload as i64, this.type_info()) };
     }
 
     /// For engine functions that only read.
@@ -60,7 +68,7 @@ impl Value {
 
     #[inline(always)]
     pub(super) fn kind(&self) -> u32 {
-        self.type_info & 0xff
+        self.type_info() & 0xff
     }
 
     #[inline(always)]
@@ -76,7 +84,7 @@ impl Value {
     /// Whether it could be part of a reference cycle.
     #[inline(always)]
     pub fn is_collectable(&self) -> bool {
-        self.type_info & COLLECTABLE == COLLECTABLE
+        self.type_info() & COLLECTABLE == COLLECTABLE
     }
 
     #[inline(always)]
@@ -145,7 +153,7 @@ impl Value {
 
     #[inline(always)]
     pub(super) fn has_same_bits(&self, other: &Self) -> bool {
-        (self.payload, self.type_info) == (other.payload, other.type_info)
+        (self.payload, self.type_info()) == (other.payload, other.type_info())
     }
 
     /// Whether both are arrays whose values match in order.
@@ -192,11 +200,11 @@ impl Default for Value {
 impl Clone for Value {
     #[inline(always)]
     fn clone(&self) -> Self {
-        if self.type_info & REFCOUNTED != 0 {
+        if self.type_info() & REFCOUNTED != 0 {
             // SAFETY: a counted value points at a live header (rule 2).
             unsafe { (*(self.payload as *mut sys::zend_refcounted_h)).refcount += 1 };
         }
-        Self::from_parts(self.payload, self.type_info)
+        Self::from_parts(self.payload, self.type_info())
     }
 }
 
@@ -209,8 +217,8 @@ impl Drop for Value {
             // SAFETY: we give up the count that we own (rule 2).
             unsafe { sys::zval_ptr_dtor(value.as_ptr()) }
         }
-        if self.type_info & REFCOUNTED != 0 {
-            release(self.payload, self.type_info);
+        if self.type_info() & REFCOUNTED != 0 {
+            release(self.payload, self.type_info());
         }
     }
 }

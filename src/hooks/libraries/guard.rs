@@ -60,7 +60,7 @@ fn link_through(entry: &Entry, handle: Option<&Object>) -> Option<Link> {
     let library = entry.library;
     match handle {
         Some(handle) => library.link_of(handle),
-        None if !library.has_default_handle || entry.role == Role::Open => None,
+        None if !library.has_default_handle || matches!(entry.role, Role::Open | Role::Unlocked) => None,
         None if library.classes.is_empty() => Some(Link { key: &raw const *library as usize, object: None }),
         None => library.link_of(&Object::with_id(DEFAULT_HANDLE.get())?),
     }

@@ -63,6 +63,10 @@ fn status(connection: Connection) -> c_int {
     libpq().map_or(0, |libpq| unsafe { (libpq.transaction_status)(connection) })
 }
 
+pub fn is_active(connection: Connection) -> bool {
+    status(connection) == ACTIVE
+}
+
 /// Whether it is in a transaction, or has results that are yet to be read.
 pub fn is_engaged(connection: Connection) -> bool {
     (ACTIVE..=IN_FAILED_TRANSACTION).contains(&status(connection))

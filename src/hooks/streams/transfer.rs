@@ -218,17 +218,19 @@ impl Transfer {
         mut attempt: impl FnMut(&[u8]) -> isize,
     ) -> Outcome<()> {
         settle(self.sharing.take_turn(self.stream, self.fd, || self.deadline()))?;
-        let outcome =
-            if gives_way { self.give_way() } else { Ok(()) }.and_then(|()| self.admit_writer()).and_then(|()| {
-                self.sharing.last_writer.set(runtime::current_serial());
-                loop {
-                    let sent = self.retry(Direction::Write, false, || attempt(&bytes[*written..]))?;
-                    *written += sent;
-                    if sent == 0 || *written >= bytes.len() {
-                        return Ok(());
-                    }
+        let give_way = || if gives_way { self.give_way() } else { Ok(()) };
+        let outcome = give_way().and_then(|()| self.admit_writer()).and_then(|()| {
+            self.sharing.last_writer.set(runtime::current_serial());
+            loop {
+                let sent = self.retry(Direction::Write, false, || attempt(&bytes[*written..]))?;
+                *written += sent;
+                if sent == 0 || *written >= bytes.len() {
+                    return Ok(());
                 }
-            });
+                // A peer that keeps up would never make it wait.
+                give_way()?;
+            }
+        });
         self.sharing.turn.release();
         outcome
     }

@@ -12,7 +12,11 @@ use crate::{
     hooks::libraries::pdo::{self, pdo_of},
     native_class,
     runtime::{self, Coroutine},
-    zend::{Collector, Frame, Handle, Native, Object, Result, Shared, Text, Value, exception},
+    zend::{
+        Collector, Frame, Handle, Native, Object, Result, Shared, Text, Value,
+        drivers::{Mysql, Pdo},
+        exception,
+    },
 };
 
 /// A script that chooses ever new settings is not setting up.
@@ -33,6 +37,7 @@ pub struct User {
     /// The address of the connection of its last insert, and the id.
     pub last_insert: Option<(usize, Value)>,
     pub error_info: Option<Value>,
+    pub warning_count: Option<u32>,
 }
 
 #[derive(Default)]
@@ -148,6 +153,8 @@ impl Front {
         let was_in_transaction = session.is_in_transaction.get();
         self.keep_callers_apart(session, effects)?;
         let result = run();
+        let warning_count = pdo_of(&session.pdo).and_then(Pdo::mysql).map(Mysql::warning_count);
+        warning_count.and_then(|count| self.with_caller(|user| user.warning_count.replace(count)));
         let has_succeeded = result.as_ref().is_ok_and(|result| result.as_bool() != Some(false));
         let is_setting = effects.is_setting && has_succeeded && !was_in_transaction;
         let source = self.source();

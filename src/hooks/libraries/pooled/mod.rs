@@ -157,13 +157,7 @@ fn construct(frame: Frame, call: &Call) -> Result<Option<Value>> {
     let dsn: Text = call.get(0)?;
     let (driver, dialect) = driver_of(&dsn.to_string())?;
     let is_in_memory = dialect == Dialect::Sqlite && dsn.to_string().contains("memory");
-    let pdo = match (frame.this(), frame.called_class()) {
-        (Some(this), _) => this.clone(),
-        (None, called) => {
-            let specific = Class::find(&format!("pdo\\{driver}")).filter(|_| called == Class::find("pdo"));
-            specific.or(called).expect("a static method has a class").instantiate()?
-        }
-    };
+    let pdo = object_for(frame, driver)?;
     let arguments = Array::from_iter([
         dsn.into(),
         call.get::<Option<Text>>(1)?.into(),
@@ -202,6 +196,23 @@ fn construct(frame: Frame, call: &Call) -> Result<Option<Value>> {
     Ok(Some(if frame.this().is_some() { Value::NULL } else { pdo.into() }))
 }
 
+/// `$this`, or a new object for `connect()`. PHP refuses the same classes.
+fn object_for(frame: Frame, driver: &str) -> Result<Object> {
+    let called = frame.this().map(Object::class).or(frame.called_class()).expect("a method has a class");
+    let (general, method) = (Class::find("pdo"), String::from_utf8_lossy(frame.function_name()));
+    match (frame.this(), Class::find(&format!("pdo\\{driver}")).filter(|&specific| !called.is_a(specific))) {
+        (Some(this), specific) if specific.is_none() || Some(called.built_in_ancestor()) == general => Ok(this.clone()),
+        (None, Some(specific)) if Some(called) == general => specific.instantiate(),
+        (_, Some(specific)) => Err(pdo_error(&format!(
+            "{}::{method}() cannot be used for connecting to the \"{driver}\" driver, either call {}::{method}() or \
+             PDO::{method}() instead",
+            called.name(),
+            specific.name()
+        ))),
+        (_, None) => called.instantiate(),
+    }
+}
+
 fn driver_of(dsn: &str) -> Result<(&'static str, Dialect)> {
     let (prefix, rest) = dsn.split_once(':').unwrap_or_default();
     let is_in_memory =
@@ -225,9 +236,10 @@ fn answer(front: &Front, name: &str, call: &Call) -> Option<Result<Value>> {
     let attribute = call.value(0).as_int().and_then(|number| ATTRIBUTES.into_iter().find(|&(own, _)| own == number));
     Some(Ok(match (name, attribute) {
         // PDO has the complaint.
-        ("errorinfo" | "errorcode" | "intransaction", _) if call.has(0) => return None,
+        ("errorinfo" | "errorcode" | "intransaction" | "getwarningcount", _) if call.has(0) => return None,
         ("errorinfo", _) => error_info(),
         ("errorcode", _) => error_info().as_array()?.get(&ArrayKey::Index(0))?.clone(),
+        ("getwarningcount", _) => front.with_caller(|user| user.warning_count).unwrap_or(0).into(),
         ("intransaction", _) => session.is_some_and(|session| session.is_in_transaction.get()).into(),
         ("lastinsertid", _) if !session.is_some_and(|session| session.has_new_id.get()) => {
             return Some(last_insert_id(front, call));

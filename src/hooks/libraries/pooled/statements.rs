@@ -6,8 +6,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Dialect, EMULATE_PREPARES, Effects, front::Front, pdo_error, source::Session};
 use crate::{
+    hooks::libraries::{pdo::pdo_of, postgres},
     runtime::Coroutine,
-    zend::{Array, ArrayKey, Call, Handle, Object, PhpThread, Result, Shared, Value, drivers::Statement},
+    zend::{
+        Array, ArrayKey, Call, Handle, Object, PhpThread, Result, Shared, Value,
+        drivers::{Pdo, Statement},
+    },
 };
 
 struct Open {
@@ -107,7 +111,9 @@ pub fn dropped(statement: &Object, is_unreachable: bool) -> Result<()> {
     let inside = unsafe { Statement::of(statement) };
     let key = ArrayKey::from_value(&open.sql).filter(|_| is_unreachable && is_current && inside.has_defaults());
     let close = || Coroutine::current()?.shielded(|| statement.call_method("closecursor", &[]));
-    if let Some(key) = key.filter(|_| close().is_ok_and(|closed| closed.is_truthy())) {
+    // One that fetches lazily from PostgreSQL lets go of its rows only when it is freed.
+    let is_streaming = || pdo_of(&session.pdo).and_then(Pdo::postgres).is_some_and(postgres::is_active);
+    if let Some(key) = key.filter(|_| close().is_ok_and(|closed| closed.is_truthy()) && !is_streaming()) {
         inside.clear_values(front.settings().dialect == Dialect::Sqlite);
         let _evicted = session.cache.with(|cache| {
             let twin = cache.remove(&key);
