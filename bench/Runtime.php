@@ -16,7 +16,7 @@ final class Runtime
      * @param Closure $start Takes a callable and its arguments, and returns a handle.
      * @param Closure $join Waits for a list of handles.
      * @param Closure $nap Waits for some milliseconds.
-     * @param Closure $channel Takes a capacity, and returns the closures that send and receive.
+     * @param Closure $channel Takes a capacity.
      * @param Closure $cancel Takes a handle.
      */
     private function __construct(
@@ -37,7 +37,7 @@ final class Runtime
                 Async\spawn(...),
                 static fn(array $handles): array => Async\await_all_or_fail($handles),
                 Async\delay(...),
-                static fn(int $size): array => [($channel = new Async\Channel($size))->send(...), $channel->recv(...)],
+                static fn(int $size): object => new Async\Channel($size),
                 static fn(Async\Coroutine $handle): mixed => $handle->cancel(),
             ),
             'swoole' => new self(
@@ -46,8 +46,7 @@ final class Runtime
                 static fn(array $ids): bool
                     => ($ids = array_filter($ids, Swoole\Coroutine::exists(...))) && Swoole\Coroutine::join($ids),
                 static fn(int $ms): bool => Swoole\Coroutine::sleep($ms / 1000),
-                static fn(int $size): array
-                    => [($channel = new Swoole\Coroutine\Channel($size))->push(...), $channel->pop(...)],
+                static fn(int $size): object => new Swoole\Coroutine\Channel($size),
                 static fn(int $id): bool => Swoole\Coroutine::cancel($id, true),
             ),
             'swow' => new self(
@@ -55,7 +54,7 @@ final class Runtime
                 Swow\Coroutine::run(...),
                 static fn(): mixed => Swow\Sync\waitAll(),
                 msleep(...),
-                static fn(int $size): array => [($channel = new Swow\Channel($size))->push(...), $channel->pop(...)],
+                static fn(int $size): object => new Swow\Channel($size),
                 static fn(Swow\Coroutine $handle): mixed => $handle->throw(new \Exception()),
             ),
             // Without an extension, one task runs after the other.

@@ -61,7 +61,11 @@ pub fn describe(module: ModuleBuilder) -> ModuleBuilder {
 fn register(kind: i32, number: i32) -> anyhow::Result<()> {
     ensure!(kind == sys::MODULE_PERSISTENT as i32, "dl() cannot load it; add extension=true_async.so to php.ini");
     IniEntryDef::register(SETTINGS.as_slice(), number);
-    request::register(request::Callbacks { first_start: hooks::install_on_first_use, reset: hooks::reset });
+    request::register(request::Callbacks {
+        first_start: hooks::install_on_first_use,
+        reset: hooks::reset,
+        wreck: hooks::note_wreck,
+    });
     api::register();
     hooks::register(number);
     Ok(())

@@ -78,32 +78,35 @@ return [
         return $cancelled === $size;
     }, sizes: [1_000, 20_000], items: 100_000),
     'channel round trip' => new Job(static function (Runtime $runtime, int $size): void {
-        [[$ask, $listen], [$answer, $hear]] = [($runtime->channel)(1), ($runtime->channel)(1)];
-        ($runtime->join)([
-            ($runtime->start)(static function () use ($listen, $answer, $size): void {
+        [$questions, $answers] = [($runtime->channel)(1), ($runtime->channel)(1)];
+        $play = static function (object $in, object $out) use ($runtime, $size): void {
+            if ($runtime->name === 'true_async') {
                 for ($i = 0; $i < $size; $i++) {
-                    $answer($listen());
+                    $out->send($in->recv());
                 }
-            }),
-            ($runtime->start)(static function () use ($ask, $hear, $size): void {
+            } else {
                 for ($i = 0; $i < $size; $i++) {
-                    $ask($i);
-                    $hear();
+                    $out->push($in->pop());
                 }
-            }),
-        ]);
+            }
+        };
+        $runtime->name === 'true_async' ? $questions->send(1) : $questions->push(1);
+        $players = [($runtime->start)($play, $questions, $answers), ($runtime->start)($play, $answers, $questions)];
+        ($runtime->join)($players);
+        $runtime->name === 'true_async' ? $questions->recv() : $questions->pop();
     }, sizes: [1_000_000]),
     'channel, 10 to 10' => new Job(static function (Runtime $runtime, int $size): bool {
-        [[$send, $receive], $share, $sum, $handles] = [($runtime->channel)(100), intdiv($size, 10), 0, []];
+        [$channel, $share, $sum, $handles] = [($runtime->channel)(100), intdiv($size, 10), 0, []];
+        $isOurs = $runtime->name === 'true_async';
         for ($pair = 0; $pair < 10; $pair++) {
-            $handles[] = ($runtime->start)(static function () use ($send, $share): void {
+            $handles[] = ($runtime->start)(static function () use ($channel, $isOurs, $share): void {
                 for ($i = 0; $i < $share; $i++) {
-                    $send(1);
+                    $isOurs ? $channel->send(1) : $channel->push(1);
                 }
             });
-            $handles[] = ($runtime->start)(static function () use ($receive, $share, &$sum): void {
+            $handles[] = ($runtime->start)(static function () use ($channel, $isOurs, $share, &$sum): void {
                 for ($i = 0; $i < $share; $i++) {
-                    $sum += $receive();
+                    $sum += $isOurs ? $channel->recv() : $channel->pop();
                 }
             });
         }

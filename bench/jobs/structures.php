@@ -36,9 +36,6 @@ $waitGroup = static function (int $size, Runtime $runtime) use ($one): bool {
     return array_sum($results) === $size;
 };
 
-$newChannel = static fn(Runtime $runtime): object
-    => $runtime->name === 'swow' ? new Swow\Channel(1) : new Swoole\Coroutine\Channel(1);
-
 // Also gives the time from the start of `$end` until every member has finished.
 $waitingMembers = static fn(\Closure $end): Job => $idioms(true_async: static function (int $size) use ($end): array {
     [$scope, $gate] = [new Async\Scope(), new Async\FutureState()];
@@ -78,10 +75,10 @@ return [
         for ($i = 0; $i < $size; $i++) {
             Async\await(Async\spawn($one), Async\timeout(60_000));
         }
-    }, peers: static function (int $size, Runtime $runtime) use ($one, $newChannel): void {
+    }, peers: static function (int $size, Runtime $runtime) use ($one): void {
         $task = static fn(object $result): mixed => $result->push($one());
-        for ($start = $runtime->start, $i = 0; $i < $size; $i++) {
-            $start($task, $result = $newChannel($runtime));
+        for ($start = $runtime->start, $channel = $runtime->channel, $i = 0; $i < $size; $i++) {
+            $start($task, $result = $channel(1));
             $result->pop(60_000);
         }
     }),
@@ -101,7 +98,7 @@ return [
             $pool->release($pool->acquire());
         }
     }, peers: static function (int $size, Runtime $runtime): void {
-        $pool = $runtime->name === 'swow' ? new Swow\Channel(10) : new Swoole\Coroutine\Channel(10);
+        $pool = ($runtime->channel)(10);
         for ($pool->push(new \stdClass()), $i = 0; $i < $size; $i++) {
             $pool->push($pool->pop());
         }

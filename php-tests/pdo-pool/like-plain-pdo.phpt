@@ -55,9 +55,26 @@ each_database('a subclass is constructed and destroyed once, and its methods run
     same([1, 1], Counting::$lives);
 });
 
+class OwnPdo extends PDO
+{
+}
+
 each_database('PDO::connect() gives the driver\'s class', function ($db) {
     $pdo = PDO::connect($db->dsn, $db->user, options: [PDO::ATTR_POOL_ENABLED => true]);
     same(['Pdo\\' . ucfirst($db->kind), [1, 1]], [$pdo::class, on_connections($pdo, 2, fn() => first_value($pdo, 'SELECT 1'))]);
+}, PHP_VERSION_ID >= 80400 ? ['mysql', 'pgsql', 'sqlite'] : []);
+
+each_database('the class must suit the driver', function ($db) {
+    $opens = [
+        fn($class, $options) => $class::connect($db->dsn, $db->user, options: $options)::class,
+        fn($class, $options) => (new $class($db->dsn, $db->user, options: $options))::class,
+    ];
+    foreach (array_filter([PDO::class, OwnPdo::class, Pdo\Pgsql::class, Pdo\Sqlite::class], class_exists(...)) as $class) {
+        foreach ($opens as $open) {
+            $describe = fn($options) => describe(outcome(fn() => $open($class, $options)));
+            same($describe([]), $describe([PDO::ATTR_POOL_ENABLED => true]));
+        }
+    }
 }, PHP_VERSION_ID >= 80400 ? ['mysql', 'pgsql', 'sqlite'] : []);
 
 each_database('results and errors', function ($db) {
@@ -107,5 +124,6 @@ each_database('PostgreSQL\'s own methods', function ($db) {
 --EXPECT--
 a subclass is constructed and destroyed once, and its methods run once a call
 PDO::connect() gives the driver's class
+the class must suit the driver
 results and errors
 PostgreSQL's own methods

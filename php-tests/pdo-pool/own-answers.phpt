@@ -85,6 +85,43 @@ each_database('errorCode() and errorInfo()', function ($db) {
     $pdo->query('SELECT 1');
     same(['00000', null, null], $pdo->errorInfo());
 });
+
+/** Runs the scenario on a pool of one connection, and on a connection that is shared. */
+function pooled_and_shared($title, $scenario, $kinds)
+{
+    $class = fn($db) => PHP_VERSION_ID < 80400 ? PDO::class : 'Pdo\\' . ucfirst($db->kind);
+    each_database("$title, pooled", fn($db) => $scenario($db, $db->pooled(1, class: $class($db))), $kinds);
+    each_database("$title, shared", fn($db) => $scenario($db, new ($class($db))($db->dsn, $db->user)), $kinds);
+}
+
+pooled_and_shared('a statement that makes no id leaves the caller its own', function ($db, $pdo) {
+    $db->insert($pdo, 'mine');
+    elsewhere(fn() => $db->insert($pdo, 'other'));
+    $pdo->exec($db->pick('', 'DO $$ BEGIN END $$', "INSERT OR IGNORE INTO $db->table VALUES (1, 'again')"));
+    same('1', $pdo->lastInsertId());
+}, ['pgsql', 'sqlite']);
+
+pooled_and_shared('code on the server makes an id', function ($db, $pdo) {
+    $pdo->exec("CREATE PROCEDURE add_$db->table() LANGUAGE sql AS 'INSERT INTO $db->table (name) VALUES (NULL)'");
+    $db->insert($pdo, 'mine');
+    elsewhere(fn() => $db->insert($pdo, 'other'));
+    $pdo->exec("CALL add_$db->table()");
+    same('3', $pdo->lastInsertId());
+}, ['pgsql']);
+
+pooled_and_shared('another inserts in a transaction', function ($db, $pdo) {
+    $inTransaction = fn() => elsewhere(fn() => [$pdo->beginTransaction(), $db->insert($pdo, 'other'), $pdo->commit()]);
+    $pdo->exec("INSERT INTO $db->table (name) SELECT name FROM $db->table");
+    $inTransaction();
+    $db->insert($pdo, 'mine');
+    $inTransaction();
+    same(['2', ['other', 'mine', 'other']], [$pdo->lastInsertId(), $db->names()]);
+}, ['mysql', 'pgsql', 'sqlite']);
+
+pooled_and_shared('getWarningCount()', function ($db, $pdo) {
+    $warnings = fn($sql) => [$pdo->query($sql)->fetchAll(), $pdo->getWarningCount()][1];
+    same([1, 0, 1], [$warnings('SELECT 1 / 0'), elsewhere(fn() => $warnings('SELECT 1')), $pdo->getWarningCount()]);
+}, PHP_VERSION_ID >= 80400 ? ['mysql'] : []);
 ?>
 --EXPECT--
 lastInsertId() after exec(), a prepared statement and a transaction
@@ -95,3 +132,11 @@ a sequence by name, until another coroutine has had the connection
 an insert with RETURNING does not leave an older id
 a table without a sequence gives no error
 errorCode() and errorInfo()
+a statement that makes no id leaves the caller its own, pooled
+a statement that makes no id leaves the caller its own, shared
+code on the server makes an id, pooled
+code on the server makes an id, shared
+another inserts in a transaction, pooled
+another inserts in a transaction, shared
+getWarningCount(), pooled
+getWarningCount(), shared

@@ -57,6 +57,35 @@ run_php($prelude . <<<'PHP'
     register_shutdown_function(fn() => show('its holder is gone', $second->query('SELECT x FROM t')->fetchColumn()));
     eval('class A {} class A {}');
     PHP);
+run_php($prelude . <<<'PHP'
+    @$first->sqliteCreateFunction('slow', fn() => delay(60_000));
+    spawn($first->query(...), 'SELECT slow() FROM t');
+    suspend();
+    register_shutdown_function(fn() => show('also for a new coroutine', $readElsewhere()));
+    eval('class A {} class A {}');
+    PHP);
+run_php($prelude . <<<'PHP'
+    [$queries, $isServed] = [0, false];
+    @$first->sqliteCreateFunction('slow', fn() => delay(1));
+    spawn(function () use ($first, &$queries, &$isServed) {
+        while (!$isServed && ++$queries < 1000) $first->query('SELECT slow() FROM t')->fetchAll();
+    });
+    suspend();
+    $isServed = $readElsewhere();
+    show('a busy holder lets a waiter in', $queries < 100);
+    PHP);
+run_php($prelude . <<<'PHP'
+    @$first->sqliteCreateFunction('slow', fn() => delay(10));
+    @$second->sqliteCreateFunction('guard', function () use ($first) {
+        $other = spawn(fn() => $first->query('SELECT x FROM t')->fetchAll());
+        delay(50);
+        show('the last waiter holds the lock', !$other->isCompleted());
+    });
+    $statement = $second->prepare('SELECT guard() FROM t');
+    spawn(fn() => $first->query('SELECT slow() FROM t')->fetchAll());
+    suspend();
+    $statement->execute();
+    PHP);
 ?>
 --EXPECTF--
 rows: [1,2] [1,2]
@@ -71,3 +100,10 @@ status 0
 Fatal error: Cannot %s class A%s
 its holder is gone: 1
 status 255
+Fatal error: Cannot %s class A%s
+also for a new coroutine: 1
+status 255
+a busy holder lets a waiter in: true
+status 0
+the last waiter holds the lock: true
+status 0

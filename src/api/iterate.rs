@@ -6,8 +6,7 @@ use crate::{
     functions, native_class,
     runtime::{self, Awaited, Body, Cause, Coroutine, Permits, Scope, Wait, errors, shutdown},
     zend::{
-        self, Call, Callable, ClassBuilder, Collector, Cursor, Handle, Native, Object, Repeated, Result, Slot, Value,
-        exception,
+        self, Call, Callable, ClassBuilder, Collector, Cursor, Handle, Native, Object, Result, Slot, Value, exception,
     },
 };
 
@@ -73,12 +72,12 @@ impl Iteration {
     }
 
     fn take_items(this: &Handle<Self>, job: &Job) -> Result<()> {
-        let (mut has_recruited, mut callback) = (false, Repeated::new(&job.callback));
+        let (mut has_recruited, callback) = (false, job.callback.entrance());
         while let Some((key, value)) = Self::next_item(this, job)? {
             if !std::mem::replace(&mut has_recruited, true) {
                 Self::add_worker(this, job, |iteration| Self::work(iteration, true))?;
             }
-            if callback.call([value, key])?.as_bool() == Some(false) {
+            if callback.call(&[value, key])?.as_bool() == Some(false) {
                 this.is_over.set(true);
                 // A worker that waits for the source would take an item that nobody wants.
                 this.reader.take().inspect(|reader| reader.interrupt(errors::cancellation("The iteration has ended")));

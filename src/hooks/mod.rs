@@ -27,6 +27,7 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
+pub use mutex::note_wreck;
 pub use rebinding::coverage;
 
 use crate::{
@@ -75,7 +76,6 @@ pub fn install_on_first_use() {
 pub fn reset() {
     streams::reset();
     libraries::reset();
-    mutex::reset();
     permit::reset();
 }
 

@@ -44,6 +44,7 @@ fn replacements() -> Vec<Import> {
         c"accept4" => sockets::accept4,
         c"connect" => sockets::connect,
         c"pthread_mutex_lock" => mutex::lock,
+        c"pthread_mutex_trylock" => mutex::try_lock,
         c"popen" => process::popen,
         c"pclose" => process::pclose,
         c"wait" => process::wait,

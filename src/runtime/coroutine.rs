@@ -213,12 +213,9 @@ impl Coroutine {
         let doomed = request::admit_coroutine()?;
         let born_at = Instant::roughly_now();
         let coroutine = Self::register(|| {
-            let mut data = Self { born_at, ..Self::default() };
-            Location { file: data.spawn_file, line: data.spawn_line } = Location::here();
-            // What these replace owns nothing.
-            mem::forget(mem::replace(&mut data.body, Slot::new(body)));
-            mem::forget(mem::replace(&mut data.inheritance, Slot::new(Inheritance::capture())));
-            data
+            let Location { file: spawn_file, line: spawn_line } = Location::here();
+            let (body, inheritance) = (Slot::new(body), Slot::new(Inheritance::capture()));
+            Self { born_at, spawn_file, spawn_line, body, inheritance, ..Self::default() }
         });
         let task = sched(|sched| sched.create(coroutine.downgrade().address()));
         coroutine.task.set(Some(task));

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Body, Coroutine, RT, Scope, Supervisor, errors, gate, request, sched, scheduler, shutdown, stall};
 use crate::{
     sched::TaskId,
-    zend::{Array, Callable, Handle, Object, PhpThread, Result, Value, WeakHandle, exception, state},
+    zend::{Array, Callable, Handle, Object, PhpThread, Result, Value, WeakHandle, engine, exception, state},
 };
 
 type Notice = fn(&Object, u64);
@@ -21,6 +21,8 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
     let body = coroutine.body.take();
     let outcome = match &body {
         Body::Call(..) if sched(|sched| sched.take_cancel(task)) => Err(coroutine.cancellation()),
+        // Some releases of PHP unwind from `memory_limit`, and what they free on the way may switch.
+        Body::Call(..) if request::is_wrecked() => engine::bail_out(),
         Body::Call(callable, arguments) => {
             coroutine.started.set(true);
             callable.apply(arguments)
@@ -92,11 +94,11 @@ pub fn uncover_error(thrown: Object) -> Object {
 /// Adds what a destructor or an output handler threw while the coroutine let go of its things.
 #[inline(always)]
 fn after_destructors(outcome: Result<Value>) -> Result<Value> {
-    match exception::check().map_err(shutdown::absorb_exit) {
-        Ok(()) => outcome,
-        Err(late) if !errors::is_error(&late) && outcome.is_err() => outcome,
-        Err(late) => Err(exception::chain(late, outcome.err())),
-    }
+    let Err(late) = exception::check().map_err(shutdown::absorb_exit) else { return outcome };
+    Err(match outcome.err() {
+        Some(failure) if !errors::is_error(&late) => failure,
+        failure => exception::chain(late, failure),
+    })
 }
 
 #[inline(always)]

@@ -114,11 +114,6 @@ pub fn live_coroutines() -> usize {
     sched(|sched| sched.live_tasks())
 }
 
-/// Whether any other coroutine can still go on.
-pub fn has_suspended_coroutines() -> bool {
-    is_started() && !request::is_wrecked() && live_coroutines() > 1
-}
-
 pub fn signs_of_life() -> usize {
     sched(|sched| sched.signs_of_life())
 }

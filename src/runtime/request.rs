@@ -30,6 +30,8 @@ pub struct Callbacks {
     pub first_start: fn(),
     /// Every coroutine is gone, perhaps without unwinding: drop what they held.
     pub reset: fn(),
+    /// Comes before that, if they did not unwind.
+    pub wreck: fn(),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,7 +77,7 @@ static REQUEST: PhpThread<Request> = PhpThread::new(Request {
 });
 
 static CALLBACKS: PhpThread<Cell<Callbacks>> =
-    PhpThread::new(Cell::new(Callbacks { first_start: || (), reset: || () }));
+    PhpThread::new(Cell::new(Callbacks { first_start: || (), reset: || (), wreck: || () }));
 
 #[derive(Default)]
 struct Sentinel;
@@ -171,7 +173,7 @@ pub fn has_ended() -> bool {
 }
 
 #[inline(always)]
-pub(super) fn is_wrecked() -> bool {
+pub fn is_wrecked() -> bool {
     REQUEST.is_wrecked.get()
 }
 
@@ -354,6 +356,7 @@ pub(super) fn abandon_coroutines() {
     RT.current.set(Some(main));
     switch::reset();
     signals::reset();
+    (CALLBACKS.get().wreck)();
     (CALLBACKS.get().reset)();
     REQUEST.is_draining.set(false);
     REQUEST.has_failures.set(false);

@@ -71,38 +71,39 @@ impl Callable {
         self.invoke(arguments, None)
     }
 
-    /// Calls it with positional and named arguments, as `...$arguments` would.
+    /// Calls it as a coroutine's job, with positional and named arguments, as `...$arguments` would.
     #[inline(always)]
     pub fn apply(&self, arguments: &Arguments) -> Result<Value> {
-        let (positional, unpacked) = match arguments {
-            Arguments::None => (&[][..], None),
-            Arguments::One(only) => (std::slice::from_ref(only), None),
-            Arguments::Many(all) => (&[][..], Some(all)),
+        let positional = match arguments {
+            Arguments::None => &[],
+            Arguments::One(only) => std::slice::from_ref(only),
+            Arguments::Many(all) => return self.invoke(&[], Some(all)),
         };
-        self.invoke(positional, unpacked)
+        self.entrance().call(positional)
     }
 
     #[inline(always)]
     fn invoke(&self, arguments: &[Value], unpacked: Option<&Array>) -> Result<Value> {
+        let mut target = sys::zend_fcall_info_cache::default();
+        self.find_target(&mut target);
         // SAFETY: the closure keeps its target alive.
-        unsafe { call(&Value::UNDEF, &mut self.target(), arguments, unpacked) }
+        unsafe { call(&Value::UNDEF, &mut target, arguments, unpacked) }
     }
 
     #[inline(always)]
-    pub(super) fn target(&self) -> sys::zend_fcall_info_cache {
-        let mut cache = sys::zend_fcall_info_cache::default();
+    pub(super) fn find_target(&self, target: &mut sys::zend_fcall_info_cache) {
+        let (closure, sys::zend_fcall_info_cache { called_scope, function_handler, object, .. }) =
+            (self.0.as_ptr(), target);
         // SAFETY: every closure has this handler, which fills in what the closure keeps alive.
         unsafe {
-            let get_closure = (*(*self.0.as_ptr()).handlers).get_closure.unwrap_unchecked();
-            get_closure(
-                self.0.as_ptr(),
-                &mut cache.called_scope,
-                &mut cache.function_handler,
-                &mut cache.object,
+            (*(*closure).handlers).get_closure.unwrap_unchecked()(
+                closure,
+                called_scope,
+                function_handler,
+                object,
                 false,
-            );
-        }
-        cache
+            )
+        };
     }
 }
 

@@ -259,24 +259,37 @@ impl Pdo {
         }
     }
 
-    pub fn forget_sqlite_id(self) {
+    pub fn set_sqlite_id(self, id: i64) {
         type Set = unsafe extern "C" fn(*mut c_void, i64);
         // SAFETY: that is the function's type, and the handle is this connection's.
         unsafe {
             self.library_handle(b"sqlite")
-                .and_then(|sqlite| find_symbol::<Set>(c"sqlite3_set_last_insert_rowid").map(|set| set(sqlite, 0)))
+                .and_then(|sqlite| find_symbol::<Set>(c"sqlite3_set_last_insert_rowid").map(|set| set(sqlite, id)))
         };
+    }
+
+    /// Runs SQL that makes no rows, without reporting an error or disturbing the last one. Returns whether it worked.
+    pub fn run_quietly(self, sql: &str) -> bool {
+        let sql = Text::new(sql.as_bytes());
+        // SAFETY: the driver's own method, on its own handle; it only reads the string.
+        self.keeping_error(|| unsafe {
+            (*self.data().methods).doer.is_some_and(|run| run(self.0.as_ptr(), sql.as_ptr()) >= 0)
+        })
+    }
+
+    fn keeping_error<R>(self, call: impl FnOnce() -> R) -> R {
+        let (code, result) = (self.data().error_code, call());
+        // SAFETY: see `of`.
+        unsafe { (*self.0.as_ptr()).error_code = code };
+        result
     }
 
     /// `lastInsertId()` without its reporting of errors, and without disturbing the last one.
     pub fn last_insert_id(self) -> Option<Text> {
         // SAFETY: the driver's own method, on its own handle; the string is ours.
-        unsafe {
-            let code = self.data().error_code;
-            let id = Text::from_raw((*self.data().methods).last_id?(self.0.as_ptr(), std::ptr::null()));
-            (*self.0.as_ptr()).error_code = code;
-            id
-        }
+        self.keeping_error(|| unsafe {
+            Text::from_raw((*self.data().methods).last_id?(self.0.as_ptr(), std::ptr::null()))
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
     runtime::{self, Coroutine, WeakCoroutine},
     zend::{
         Array, ArrayKey, Class, Frame, Handle, Object, Result, Slot, Text, Value, annotation::call_function, contain,
-        patch::Original, sys,
+        exception, patch::Original, sys,
     },
 };
 
@@ -54,21 +54,39 @@ impl Answers {
         });
     }
 
-    /// Call before an exchange.
-    #[inline]
-    pub fn take_over(&self, connection: &Connection, me: &Handle<Coroutine>, entry: &Entry) -> Result<()> {
+    /// Runs `exchange` as the connection's latest caller.
+    #[inline(always)]
+    pub fn take_over(
+        &self,
+        connection: &Connection,
+        me: &Handle<Coroutine>,
+        entry: &Entry,
+        exchange: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
         let me = WeakCoroutine::of(me);
         let previous = self.last_caller.replace(Some(me)).filter(|&previous| previous != me);
-        let is_insert = entry.library.is(table::PDO) && may_insert(entry, connection);
-        let previous_inserter =
-            if is_insert { self.last_inserter.replace(Some(me)).filter(|&previous| previous != me) } else { None };
+        let insert = entry.library.is(table::PDO).then(|| possible_insert(entry, connection)).flatten();
+        let previous_inserter = self.last_inserter.get().filter(|&previous| insert.is_some() && previous != me);
         if previous.is_some() || previous_inserter.is_some() {
             self.hand_over(connection, me, previous, previous_inserter)?;
         }
-        if is_insert {
-            self.forget_insert_id(me);
+        let Some(sql) = insert else { return exchange() };
+        let pdo = previous_inserter.and_then(|_| pdo::pdo_of(&connection.object()?));
+        // A statement that makes no id leaves the other's in place.
+        if let Some(pdo) = pdo.filter(|pdo| pdo.postgres().is_some() && sql::runs_code(sql.as_bytes())) {
+            let before = pdo::last_insert_id(pdo);
+            let result = exception::check().and_then(|()| exchange())?;
+            // It has taken effect, so a cancellation must wait for the next call.
+            let after = Coroutine::current()?.shielded(|| pdo::last_insert_id(pdo));
+            if after.as_ref().map(Text::as_bytes) != before.as_ref().map(Text::as_bytes) {
+                self.become_inserter(me);
+            }
+            return Ok(result);
         }
-        Ok(())
+        let own_id = || self.recall(INSERT_ID)?.as_text()?.to_string().parse().ok();
+        pdo.inspect(|pdo| pdo.set_sqlite_id(own_id().unwrap_or(0)));
+        self.become_inserter(me);
+        exchange()
     }
 
     fn hand_over(
@@ -102,14 +120,10 @@ impl Answers {
         let owner = inserter.or(caller.filter(|&caller| {
             self.last_inserter.get() == Some(caller) && pdo.is_some_and(|pdo| pdo.postgres().is_none())
         }));
-        // PostgreSQL needs a query for it, and one that fails would abort the transaction.
-        if let Some((owner, pdo)) = owner
-            .zip(pdo)
-            .filter(|(owner, pdo)| owner.get().is_some() && !(pdo.postgres().is_some() && pdo.is_in_transaction()))
-        {
+        if let Some((owner, pdo)) = owner.zip(pdo).filter(|(owner, _)| owner.get().is_some()) {
             let has_one = self.of(owner).is_some_and(|own| own.get(&name_key(INSERT_ID)).is_some());
-            let id = if has_one { None } else { pdo.last_insert_id() };
-            crate::zend::exception::check()?;
+            let id = if has_one { None } else { pdo::last_insert_id(pdo) };
+            exception::check()?;
             id.into_iter().for_each(|id| self.edit(owner, |own| own.insert(&name_key(INSERT_ID), id)));
         }
         if self.of(me).is_some() {
@@ -118,23 +132,24 @@ impl Answers {
         Ok(())
     }
 
-    /// The caller is about to insert, so the id that was put aside for it is out of date.
-    fn forget_insert_id(&self, me: WeakCoroutine) {
+    /// The connection has the caller's id from now on, so the one that was put aside is out of date.
+    fn become_inserter(&self, me: WeakCoroutine) {
+        self.last_inserter.set(Some(me));
         if self.put_aside.with(|all| !all.is_empty()) && self.of(me).is_some() {
             self.edit(me, |own| _ = own.remove(&name_key(INSERT_ID)));
         }
     }
 }
 
-/// Whether the running PDO call executes SQL that may make an id.
-fn may_insert(entry: &Entry, connection: &Connection) -> bool {
+/// The SQL that the running PDO call executes, if it may make an id.
+fn possible_insert(entry: &Entry, connection: &Connection) -> Option<Text> {
     let sql = match entry.name {
         "exec" | "query" => Frame::current().and_then(|frame| frame.arguments().first().cloned()),
         "execute" => entry.handle().map(|statement| statement.property(statement.class(), "queryString")),
         _ => None,
     };
     let dialect = || connection.object().as_ref().and_then(pdo::pdo_of).map_or(Dialect::Sqlite, pdo::dialect_of);
-    sql.as_ref().and_then(Value::as_text).is_some_and(|sql| sql::may_make_id(sql.as_bytes(), dialect))
+    sql?.as_text().filter(|sql| sql::may_make_id(sql.as_bytes(), dialect)).cloned()
 }
 
 type ReadProperty = unsafe extern "C" fn(

@@ -1,7 +1,7 @@
 //! What PDO needs beyond its row.
 
 use super::{Link, postgres, sql::Dialect};
-use crate::zend::{Object, Result, drivers::Pdo};
+use crate::zend::{Object, Result, Text, drivers::Pdo};
 
 /// `pdo` is the object of a link of the PDO row.
 pub fn pdo_of(pdo: &Object) -> Option<Pdo> {
@@ -30,6 +30,19 @@ pub fn is_held(pdo: &Object) -> bool {
         (_, Some(connection)) => postgres::is_engaged(connection),
         _ => pdo.is_in_transaction(),
     })
+}
+
+/// PostgreSQL needs a query for it, and one that fails would abort a transaction.
+pub fn last_insert_id(pdo: Pdo) -> Option<Text> {
+    match pdo.postgres() {
+        Some(connection) if postgres::is_active(connection) => None,
+        Some(connection) if postgres::is_engaged(connection) => {
+            let id = pdo.run_quietly("SAVEPOINT true_async").then(|| pdo.last_insert_id())?;
+            pdo.run_quietly("ROLLBACK TO true_async; RELEASE true_async");
+            id
+        }
+        _ => pdo.last_insert_id(),
+    }
 }
 
 /// PDO does not know of every transaction that was begun with SQL.

@@ -55,6 +55,7 @@ const HARMLESS: &[&str] = &[
     "kill",
 ];
 const SCHEMA: &[&str] = &["create", "alter", "drop", "rename"];
+const CODE: &[&str] = &["call", "do", "execute"];
 const STATEFUL: &[&str] = &[
     "get_lock",
     "set_config",
@@ -109,10 +110,14 @@ fn tokens(mut rest: &[u8], dialect: Dialect) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// [`Effects::may_make_id`], with less work for most other statements. Code on the server may do anything.
+/// Code on the server may do anything.
+pub fn runs_code(sql: &[u8]) -> bool {
+    tokens(sql, Dialect::Mysql).next().is_some_and(|verb| is_any(verb, CODE))
+}
+
+/// [`Effects::may_make_id`], with less work for most other statements.
 pub fn may_make_id(sql: &[u8], dialect: impl FnOnce() -> Dialect) -> bool {
-    let runs_code = tokens(sql, Dialect::Mysql).next().is_some_and(|verb| is_any(verb, &["call", "do", "execute"]));
-    runs_code
+    runs_code(sql)
         || sql.windows(6).any(|part| is_any(part, &["insert", "replac"])) && Effects::of(sql, dialect()).may_make_id
 }
 
@@ -156,7 +161,8 @@ impl Effects {
             does_more_than_set |=
                 is_stateful || is_harmless || !(is_lasting_set || is_pragma || is_any(verb, &["use"]));
             effects.changes_schema |= is_schema;
-            effects.may_make_id |= (inserts || is_any(verb, &["insert", "replace"])) && !is_schema;
+            effects.may_make_id |=
+                (inserts || is_any(verb, &["insert", "replace"]) || is_any(verb, CODE)) && !is_schema;
             effects.is_returning |= returns;
             effects.makes_savepoint |= is_any(verb, &["savepoint"]);
             effects.ends_transaction |= is_any(verb, &["commit", "rollback"]) && !is_any(second, &["to"]);

@@ -55,7 +55,7 @@ pub static LIBRARIES: [Library; 10] = [
     Library {
         // SQLite sleeps while another connection has the database locked.
         objects: &["libpq.", "pdo_pgsql.", "libsqlite3."],
-        imports: &[c"poll", c"getaddrinfo", c"usleep", c"nanosleep", c"pthread_mutex_lock"],
+        imports: &[c"poll", c"getaddrinfo", c"usleep", c"nanosleep", c"pthread_mutex_lock", c"pthread_mutex_trylock"],
         link: pdo::link,
         roles: &[
             ("__construct", Pooling),
@@ -219,7 +219,7 @@ pub static LIBRARIES: [Library; 10] = [
     // Not `getaddrinfo`: libldap holds a process-wide mutex around it.
     Library {
         objects: &["libldap", "liblber"],
-        imports: &[c"poll", c"connect", c"read", c"pthread_mutex_lock"],
+        imports: &[c"poll", c"connect", c"read", c"pthread_mutex_lock", c"pthread_mutex_trylock"],
         roles: &[("ldap_unbind", Close), ("ldap_close", Close), ("ldap_errno", Answer), ("ldap_error", Answer)],
         ..plain("ldap", &["ldap"], &["ldap\\connection"])
     },

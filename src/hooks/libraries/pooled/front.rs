@@ -206,7 +206,7 @@ impl Front {
         if effects.may_make_id && ![0, me].contains(&session.id_maker.replace(me)) {
             match self.settings().dialect {
                 Dialect::Postgres => _ = session.quietly("exec", "DISCARD SEQUENCES")?,
-                _ => _ = pdo_of(&session.pdo).inspect(|pdo| pdo.forget_sqlite_id()),
+                _ => _ = pdo_of(&session.pdo).inspect(|pdo| pdo.set_sqlite_id(0)),
             }
         }
         Ok(())
