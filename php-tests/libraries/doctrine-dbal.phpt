@@ -39,7 +39,7 @@ function sibling_of($connection)
             parent::__construct($driver);
         }
 
-        public function connect(array $params)
+        public function connect(array $params): DbalDriver\Connection
         {
             return new DbalDriver\PDO\Connection($this->pdo);
         }
@@ -56,6 +56,10 @@ function inserter($db)
 
 each_database('what it sets up reaches every connection', function ($db) {
     $connection = configured($db);
+    // Before version 4, DBAL defines this function itself.
+    if ($db->kind === 'sqlite' && !class_exists(DbalDriver\API\SQLite\UserDefinedFunctions::class)) {
+        $connection->getNativeConnection()->sqliteCreateFunction('locate', fn($text, $part) => strpos($text, $part) + 1);
+    }
     $read = $db->pick('SELECT @@character_set_client', 'SHOW client_encoding', "SELECT locate('ab', 'b')");
     $answers = on_connections($connection->getNativeConnection(), 3, fn() => $connection->fetchOne($read));
     same(array_fill(0, 3, $db->pick('latin1', 'LATIN1', 2)), $answers);
@@ -77,7 +81,7 @@ each_database('transactions on a shared object give an error, and no wrong data:
     check_shared_object($db, sibling_of(configured($db)), inserter($db));
 });
 
-each_database('and without, as by default', function ($db) {
+each_database('and as by default, which is without them before version 4', function ($db) {
     check_shared_object($db, configured($db), inserter($db));
 }, SERVERS);
 ?>
@@ -86,4 +90,4 @@ what it sets up reaches every connection
 coroutines share the object outside transactions
 an object for each coroutine
 transactions on a shared object give an error, and no wrong data: with savepoints
-and without, as by default
+and as by default, which is without them before version 4

@@ -19,7 +19,7 @@ class AcknowledgedHandler extends AbstractProcessingHandler
 {
     public $messages = [];
 
-    protected function write(array $record): void
+    protected function write($record): void
     {
         [$near, $far] = socket_pair();
         Async\spawn(fn() => delay(10) ?? fwrite($far, fgets($far)));

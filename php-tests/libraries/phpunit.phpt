@@ -45,10 +45,18 @@ $directory = scratch_folder(['SpawningTest.php' => <<<'PHP'
         function testRunsAfterThose() { $this->assertNull(delay(1)); }
     }
     PHP]);
+require 'PHPUnit/Autoload.php';
+// From version 10 on, a warning is no exception. It is listed among the events.
+$listsWarnings = (int) PHPUnit\Runner\Version::series() >= 10;
+$options = '--do-not-cache-result --log-junit log.xml' . ($listsWarnings ? ' --log-events-text events.txt' : '');
 $php = PHP_BINARY . ' -d include_path=/usr/share/php -d error_reporting=' . error_reporting();
-exec("cd $directory && $php /usr/bin/phpunit --do-not-cache-result --log-junit log.xml SpawningTest.php 2>&1", $lines, $status);
+exec("cd $directory && $php /usr/bin/phpunit $options SpawningTest.php 2>&1", $lines, $status);
 foreach (simplexml_load_file("$directory/log.xml")->xpath('//testcase') as $case) {
-    echo $case['name'], ': ', current($case->xpath('failure|error|warning'))['type'] ?? 'passed', "\n";
+    $result = (string) (current($case->xpath('failure|error|warning'))['type'] ?? 'passed');
+    $hasWarned = $listsWarnings
+        ? $result === 'passed' && str_contains(file_get_contents("$directory/events.txt"), "Warning (SpawningTest::$case[name]")
+        : $result === 'PHPUnit\Framework\Error\Warning';
+    echo $case['name'], ': ', $hasWarned ? 'warned' : $result, "\n";
 }
 echo "status $status\n";
 
@@ -61,7 +69,7 @@ testExpectsOutput: passed
 testUsesAMock: passed
 testInAnotherProcess: passed
 testFails: PHPUnit\Framework\ExpectationFailedException
-testWarns: PHPUnit\Framework\Error\Warning
+testWarns: warned
 testLetsATimeoutEscape: Async\OperationCanceledException
 testRunsAfterThose: passed
 status 2

@@ -16,7 +16,9 @@ in_both_load_orders('xdebug', CROWD . <<<'PHP'
 
 echo "-- errors, Fibers and coroutines that are left\n";
 in_both_load_orders('xdebug', CROWD . <<<'PHP'
-    $notes = crowd(function () { try { throw new Exception(); } catch (Exception $e) { return preg_match_all('/(even|odd)\(/', $e->xdebug_message); } });
+    // Newer versions keep an exception's stack themselves, and not in a property.
+    $stack = fn($e) => $e->xdebug_message ?? implode('(', array_column(xdebug_get_function_stack(['from_exception' => $e]), 'function'));
+    $notes = crowd(function () use ($stack) { try { throw new Exception(); } catch (Exception $e) { return preg_match_all('/(even|odd)\(/', $stack($e)); } });
     show('calls in an exception', array_count_values($notes));
     show('Fiber', count(crowd(function () { $fiber = new Fiber(fn() => [delay(1), Fiber::suspend()]); $fiber->start(); $fiber->resume(); })));
     for ($i = 0; $i < 1000; $i++) spawn(fn() => delay(60_000));

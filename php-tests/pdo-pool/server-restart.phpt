@@ -41,7 +41,7 @@ foreach (array_intersect_key($servers, array_flip(PDO::getAvailableDrivers())) a
     $workers = array_map(fn($worker) => spawn($work, $worker), range(1, 12));
     foreach (['start', 'restart'] as $phase) {
         // MariaDB cannot recover a database that was killed in its first moments.
-        exec('rm -rf ' . escapeshellarg("$directory/data/") . 'ib*');
+        exec('rm -rf ' . escapeshellarg("$directory/data/") . 'ib* ' . escapeshellarg("$directory/data/") . 'undo*');
         $server = $start();
         $tally->answers = [];
         wait_until(fn() => count($tally->answers) === 12, fn() => "$kind, $phase: {$server->output()}");
