@@ -5,7 +5,8 @@ Twig and Blade templates that wait in mid-render keep their output apart
 --FILE--
 <?php
 use Illuminate\Filesystem\Filesystem;
-use Illuminate\View\{Compilers\BladeCompiler, Engines, Factory, FileViewFinder};
+use Illuminate\View\{Compilers\BladeCompiler, Engines, Factory, FileViewFinder, ViewException};
+use Twig\Error\RuntimeError;
 
 require __DIR__ . '/../drivers/suite.inc';
 require __DIR__ . '/libraries.inc';
@@ -38,13 +39,13 @@ function blade()
     return $views;
 }
 
-/** Blade catches every Throwable, and wraps it once for each view. */
-function render_view($view)
+/** Blade catches every Throwable, and wraps it once for each view. Newer versions of Twig wrap it once. */
+function render_view($view, ...$arguments)
 {
     try {
-        return $view->render();
-    } catch (Illuminate\View\ViewException $thrown) {
-        while ($thrown instanceof Illuminate\View\ViewException) {
+        return $view->render(...$arguments);
+    } catch (ViewException | RuntimeError $thrown) {
+        while (($thrown instanceof ViewException || $thrown instanceof RuntimeError) && $thrown->getPrevious()) {
             $thrown = $thrown->getPrevious();
         }
         throw $thrown;
@@ -59,7 +60,7 @@ scenario('Twig', function () {
         'part' => '[{{ name }}{{ wait(pause) }}|{{ name }}]',
     ]));
     $twig->addFunction(new Twig\TwigFunction('wait', 'Async\delay'));
-    check_renders(fn($name, $pause) => $twig->render('page', compact('name', 'pause')));
+    check_renders(fn($name, $pause) => render_view($twig, 'page', compact('name', 'pause')));
 });
 scenario('Blade', function () {
     $views = blade();
