@@ -70,15 +70,15 @@ function strings(...$strings)
     return implode(array_map(fn($string) => pack('N', strlen($string)) . $string, $strings));
 }
 
-/** Answers an SFTP download, and returns at the first request to read the file, which gets no answer. */
-function serve_sftp_until_read($socket)
+/** Answers an SFTP download, and returns at the first request of that kind, which gets no answer. */
+function serve_sftp_until($request, $socket)
 {
     $peer = new SshPeer($socket);
     [$service, $login, $openChannel, $subsystem, $data] = [5, 50, 90, 98, 94];
     [$init, $realPath, $open, $stat, $read] = [1, 16, 3, 17, 5];
     while (true) {
         $message = $peer->receive();
-        if (ord($message[0]) === $data && ord($message[13]) === $read) {
+        if (ord($message[0]) === $data && ord($message[13]) === compact('open', 'stat', 'read')[$request]) {
             return;
         }
         $id = substr($message, 14, 4);
