@@ -116,17 +116,22 @@ impl Input {
 /// The members with their positions.
 #[inline(always)]
 fn targets(members: &Array) -> impl Iterator<Item = (u32, Target<'_>)> {
-    (0..).zip(members.values()).filter_map(|(position, member)| {
-        prefetch_after(members, position);
-        Some((position, Target::of(member.as_object()?).ok()?))
-    })
+    (0..).zip(members.values()).filter_map(
+        #[inline(always)]
+        |(position, member)| {
+            prefetch_after(members, position);
+            Some((position, Target::of(member.as_object()?).ok()?))
+        },
+    )
 }
 
 /// In a crowd each member is a cache miss.
 #[inline(always)]
 fn prefetch_after(members: &Array, position: u32) {
-    let later = members.get(&ArrayKey::Index(i64::from(position) + 16)).and_then(Value::as_object);
-    later.inspect(|later| Coroutine::prefetch(later.address()));
+    if members.len() > Coroutine::CACHED {
+        let later = members.get(&ArrayKey::Index(i64::from(position) + 16)).and_then(Value::as_object);
+        later.inspect(|later| Coroutine::prefetch(later.address()));
+    }
 }
 
 /// What a call asks for.
@@ -154,7 +159,7 @@ impl Gathering {
         if let Some(members) = call.value(first).as_array() {
             input.members.set(Array::with_capacity(members.len()));
             for (position, (key, member)) in (0..).zip(members.iter()) {
-                members.is_plain_list().then(|| prefetch_after(members, position));
+                prefetch_after(members, position);
                 input.add(key, member)?;
             }
             input.end.set(Some(Ok(())));

@@ -34,7 +34,7 @@ pub fn register() {
         "Async\\root_context(): Async\\Context" => |_| Ok(Scope::context(&Scope::global()?)),
         // Only a server that embeds the runtime could set one.
         "Async\\request_context(): ?Async\\Context" => |_| Ok(()),
-        "Async\\coroutine_context(): Async\\Context" => |_| Ok(Coroutine::context(&Coroutine::current()?)),
+        "Async\\coroutine_context(): Async\\Context" => |_| Coroutine::current_context(),
     });
 }
 

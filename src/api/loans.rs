@@ -55,5 +55,6 @@ impl Loans {
 #[inline(always)]
 fn take(loans: &mut Vec<Value>, resource: &Value) -> Option<Value> {
     let index = loans.iter().rposition(|loan| loan.is_identical(resource))?;
-    Some(loans.swap_remove(index))
+    // Copying a value that has only just been stored would stall.
+    if index + 1 == loans.len() { loans.pop() } else { Some(loans.swap_remove(index)) }
 }

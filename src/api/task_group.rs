@@ -374,7 +374,7 @@ impl<const FORGETS: bool> Group<FORGETS> {
         let mut outcomes = Array::default();
         // SAFETY: the loop releases no value, so no PHP code runs. A guard would outlive a fatal error in `insert`.
         let ledger = unsafe { self.ledger.try_borrow_unguarded() }.expect("nobody is changing the ledger");
-        let mut ahead = ledger.tasks.values().skip(16);
+        let mut ahead = ledger.tasks.values().skip(16).take_while(|_| ledger.tasks.len() > Coroutine::CACHED);
         for task in ledger.tasks.values() {
             ahead.next().inspect(|later| Coroutine::prefetch(later.coroutine.as_object().address()));
             if task.rank.is_some() && task.coroutine.completion.has_succeeded() == successes {

@@ -114,6 +114,9 @@ impl Awaitable for Coroutine {
 }
 
 impl Coroutine {
+    /// About so many fit the CPU's cache.
+    pub const CACHED: usize = 4096;
+
     #[inline(always)]
     pub(super) fn of(task: TaskId) -> Handle<Self> {
         // SAFETY: rule 1.
@@ -212,11 +215,14 @@ impl Coroutine {
     pub(super) fn create(body: Body) -> Result<(Handle<Self>, TaskId)> {
         let doomed = request::admit_coroutine()?;
         let born_at = Instant::roughly_now();
-        let coroutine = Self::register(|| {
-            let Location { file: spawn_file, line: spawn_line } = Location::here();
-            let (body, inheritance) = (Slot::new(body), Slot::new(Inheritance::capture()));
-            Self { born_at, spawn_file, spawn_line, body, inheritance, ..Self::default() }
-        });
+        let coroutine = Self::register(
+            #[inline(always)]
+            || {
+                let Location { file: spawn_file, line: spawn_line } = Location::here();
+                let (body, inheritance) = (Slot::new(body), Slot::new(Inheritance::capture()));
+                Self { born_at, spawn_file, spawn_line, body, inheritance, ..Self::default() }
+            },
+        );
         let task = sched(|sched| sched.create(coroutine.downgrade().address()));
         coroutine.task.set(Some(task));
         super::relations::inherit_grants(&coroutine);
@@ -400,12 +406,22 @@ impl Coroutine {
     }
 
     #[inline(always)]
+    pub fn current_context() -> Result<Handle<Context>> {
+        let task = current_task()?;
+        let owner = WeakHandle::from_address(sched(|sched| sched.owner(task)));
+        // SAFETY: rule 1; the running task outlives the call.
+        Ok(Self::context(unsafe { owner.peek() }))
+    }
+
+    #[inline(always)]
     pub fn context(this: &Handle<Self>) -> Handle<Context> {
-        this.in_extras(|extras| extras.context.clone()).unwrap_or_else(|| {
+        #[cold]
+        fn create(this: &Handle<Coroutine>) -> Handle<Context> {
             this.as_object().set_collectable(true);
             let context = Context::create(None);
             this.with_extras(|extras| extras.context.insert(context).clone())
-        })
+        }
+        this.in_extras(|extras| extras.context.clone()).unwrap_or_else(|| create(this))
     }
 
     /// A Fiber that never runs, for code that wants one only as a key.

@@ -34,13 +34,14 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
         }
         Body::Nothing => Ok(Value::NULL),
     };
-    let outcome = begin_ending(task, coroutine, outcome);
+    let mut outcome = begin_ending(task, coroutine, outcome);
     drop(body);
     super::relations::end_grants(coroutine);
     // With an exception pending, PHP would skip the output's callbacks.
-    let outcome = after_destructors(outcome);
+    add_late_error(&mut outcome);
     state::flush_own_output();
-    settle(coroutine, after_destructors(outcome));
+    add_late_error(&mut outcome);
+    settle(coroutine, outcome);
     let_go(task, coroutine);
     state::release_own_state();
     fail_on_destructor_error();
@@ -51,9 +52,10 @@ pub(super) fn run(task: TaskId, coroutine: &Handle<Coroutine>) {
 pub(super) fn fail_unstarted(task: TaskId, error: Object) {
     let coroutine = Coroutine::of(task);
     let outcome = Err(if sched(|sched| sched.is_cancel_due(task)) { coroutine.cancellation() } else { error });
-    let outcome = begin_ending(task, &coroutine, outcome);
+    let mut outcome = begin_ending(task, &coroutine, outcome);
     coroutine.body.set(Body::Nothing);
-    settle(&coroutine, after_destructors(outcome));
+    add_late_error(&mut outcome);
+    settle(&coroutine, outcome);
     let_go(task, &coroutine);
     drop(coroutine);
     retire(task, || ());
@@ -93,12 +95,16 @@ pub fn uncover_error(thrown: Object) -> Object {
 
 /// Adds what a destructor or an output handler threw while the coroutine let go of its things.
 #[inline(always)]
-fn after_destructors(outcome: Result<Value>) -> Result<Value> {
-    let Err(late) = exception::check().map_err(shutdown::absorb_exit) else { return outcome };
-    Err(match outcome.err() {
-        Some(failure) if !errors::is_error(&late) => failure,
-        failure => exception::chain(late, failure),
-    })
+fn add_late_error(outcome: &mut Result<Value>) {
+    #[cold]
+    fn add(outcome: &mut Result<Value>, late: Object) {
+        if errors::is_error(&late) || outcome.is_ok() {
+            *outcome = Err(exception::chain(late, std::mem::replace(outcome, Ok(Value::NULL)).err()));
+        }
+    }
+    if let Err(late) = exception::check() {
+        add(outcome, shutdown::absorb_exit(late));
+    }
 }
 
 #[inline(always)]

@@ -21,9 +21,6 @@ use crate::{
     },
 };
 
-/// About so many fit the CPU's cache.
-const CACHED_COROUTINES: usize = 4096;
-
 /// Why the main script gets the thread before its turn.
 enum Stop {
     Idle(Idle),
@@ -181,7 +178,7 @@ fn dispatch() -> std::result::Result<WorkerRef, Option<Stop>> {
         let next = {
             let mut sched = scheduler();
             sched.tick();
-            if sched.live_tasks() > CACHED_COROUTINES {
+            if sched.live_tasks() > Coroutine::CACHED {
                 prefetch_upcoming(&sched);
             }
             sched.pop().map(|task| (task, sched.owner(task)))

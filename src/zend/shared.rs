@@ -37,11 +37,16 @@ impl<T> Clone for Shared<T> {
 }
 
 impl<T> Drop for Shared<T> {
+    #[inline(always)]
     fn drop(&mut self) {
+        #[cold]
+        fn free<T>(block: Boxed<T>) {
+            drop(block);
+        }
         self.counted().count.update(|count| count - 1);
         if self.counted().count.get() == 0 {
             // SAFETY: that was the last count.
-            drop(unsafe { Boxed::from_raw(self.0) });
+            free(unsafe { Boxed::from_raw(self.0) });
         }
     }
 }
