@@ -19,6 +19,7 @@ mod select;
 mod signals;
 mod sleep;
 mod sockets;
+mod ssh;
 mod streams;
 mod unswitchable;
 

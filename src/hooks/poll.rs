@@ -6,12 +6,12 @@ use std::{ffi::c_int, mem, slice, time::Duration};
 use libc::{POLLERR, POLLHUP, POLLIN, POLLNVAL, POLLOUT, POLLPRI, fd_set, pollfd};
 
 use super::{
-    fail_as, fail_with, is_in, is_php_thread,
+    fail_as, fail_with, is_php_thread,
     libraries::{self, Entry, OnCancel},
-    permit, polite_call, streams,
+    permit, polite_call, ssh, streams,
 };
 use crate::{
-    reactor::{Direction, Instant, poll_blocking, socket_option},
+    reactor::{Direction, Instant, poll_blocking},
     runtime::{self, Held, Wait},
     zend::{Frame, Result, contain, exception, stream::Stream},
 };
@@ -53,9 +53,7 @@ pub unsafe extern "C" fn poll(descriptors: *mut pollfd, count: libc::nfds_t, ms:
         }
         let stream = permit::holder();
         let entry = Entry::current().filter(|entry| entry.library.imports.contains(&c"poll"));
-        if runtime::is_interrupted() && is_in(&[b"curl_exec"]) {
-            end_transfer(list);
-        }
+        ssh::before_poll(list, ms != 0);
         if ms == 0 || (stream.is_none() && entry.is_none()) || !runtime::would_block_others() {
             return libc::poll(descriptors, count, ms);
         }
@@ -113,13 +111,6 @@ pub fn wait_for(
         }
     }
     None
-}
-
-/// libcurl's SSH code takes no notice of a failed poll, and asks again until the server answers. Local sockets are
-/// libcurl's own, for waking up.
-fn end_transfer(descriptors: &[pollfd]) {
-    let is_remote = |fd: &c_int| socket_option(*fd, libc::SO_DOMAIN, libc::AF_UNIX) != libc::AF_UNIX;
-    descriptors.iter().map(|descriptor| descriptor.fd).filter(is_remote).for_each(super::cut_off);
 }
 
 /// A TLS handshake would spin on a failed poll, and libpq would keep the connection, with a reply still to come.

@@ -2,7 +2,7 @@
 
 use std::{ffi::CStr, sync::Once};
 
-use super::{dns, files, libraries::LIBRARIES, mutex, note_php_thread, poll, process, sleep, sockets};
+use super::{dns, files, libraries::LIBRARIES, mutex, note_php_thread, poll, process, sleep, sockets, ssh};
 use crate::{
     handler,
     zend::{
@@ -62,6 +62,9 @@ fn replacements() -> Vec<Import> {
 }
 
 fn wanted_in(object: &LoadedObject) -> Vec<Import> {
+    if object.file_name().starts_with(b"libssh2.") {
+        return imports! { c"recv" => ssh::recv, }.into();
+    }
     let mut wanted = replacements();
     let is_named = |name: &str| object.file_name() == name.as_bytes();
     // Some distributions ship these two parts of the engine as modules.
