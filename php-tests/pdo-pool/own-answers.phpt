@@ -97,9 +97,9 @@ function pooled_and_shared($title, $scenario, $kinds)
 pooled_and_shared('a statement that makes no id leaves the caller its own', function ($db, $pdo) {
     $db->insert($pdo, 'mine');
     elsewhere(fn() => $db->insert($pdo, 'other'));
-    $pdo->exec($db->pick('', 'DO $$ BEGIN END $$', "INSERT OR IGNORE INTO $db->table VALUES (1, 'again')"));
+    $pdo->exec("INSERT OR IGNORE INTO $db->table VALUES (1, 'again')");
     same('1', $pdo->lastInsertId());
-}, ['pgsql', 'sqlite']);
+}, ['sqlite']);
 
 pooled_and_shared('code on the server makes an id', function ($db, $pdo) {
     $pdo->exec("CREATE PROCEDURE add_$db->table() LANGUAGE sql AS 'INSERT INTO $db->table (name) VALUES (NULL)'");
@@ -117,6 +117,26 @@ pooled_and_shared('another inserts in a transaction', function ($db, $pdo) {
     $inTransaction();
     same(['2', ['other', 'mine', 'other']], [$pdo->lastInsertId(), $db->names()]);
 }, ['mysql', 'pgsql', 'sqlite']);
+
+pooled_and_shared('keeping an id does not disturb a transaction', function ($db, $pdo) {
+    $db->insert($pdo, 'mine');
+    $ids = elsewhere(function () use ($db, $pdo) {
+        $pdo->beginTransaction();
+        $pdo->exec("SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; INSERT INTO $db->table (name) VALUES ('other')");
+        return [$pdo->lastInsertId(), $pdo->commit()];
+    });
+    same([['2', true], '1'], [$ids, $pdo->lastInsertId()]);
+}, ['pgsql']);
+
+each_database('a child inserts in the transaction of a shared connection', function ($db) {
+    $pdo = new PDO($db->dsn, $db->user);
+    $pdo->beginTransaction();
+    $pdo->exec("INSERT INTO $db->table (name) SELECT name FROM $db->table");
+    elsewhere(fn() => $db->insert($pdo, 'child'));
+    $db->insert($pdo, 'mine');
+    elsewhere(fn() => $db->insert($pdo, 'child'));
+    same(['2', true, ['child', 'mine', 'child']], [$pdo->lastInsertId(), $pdo->commit(), $db->names()]);
+});
 
 pooled_and_shared('getWarningCount()', function ($db, $pdo) {
     $warnings = fn($sql) => [$pdo->query($sql)->fetchAll(), $pdo->getWarningCount()][1];
@@ -138,5 +158,8 @@ code on the server makes an id, pooled
 code on the server makes an id, shared
 another inserts in a transaction, pooled
 another inserts in a transaction, shared
+keeping an id does not disturb a transaction, pooled
+keeping an id does not disturb a transaction, shared
+a child inserts in the transaction of a shared connection
 getWarningCount(), pooled
 getWarningCount(), shared

@@ -113,6 +113,8 @@ each_database('after another client changes the schema, it fails once at most', 
 each_database('a statement with rows still to come does not pin the connection', function ($db) {
     $pdo = caching($db, options: [PDO::ATTR_PREFETCH => 0]);
     same([1], run($pdo, 'SELECT generate_series(1, 100)'));
+    same([1, false], [$pdo->getPool()->idleCount(), $pdo->inTransaction()]);
+    same([[1], 2], [run($pdo, 'SELECT generate_series(1, 100)'), first_value($pdo, 'SELECT 2')]);
     same(1, $pdo->getPool()->idleCount());
 }, ['pgsql']);
 ?>

@@ -54,39 +54,30 @@ impl Answers {
         });
     }
 
-    /// Runs `exchange` as the connection's latest caller.
-    #[inline(always)]
-    pub fn take_over(
-        &self,
-        connection: &Connection,
-        me: &Handle<Coroutine>,
-        entry: &Entry,
-        exchange: impl FnOnce() -> Result<Value>,
-    ) -> Result<Value> {
+    /// Call before an exchange.
+    #[inline]
+    pub fn take_over(&self, connection: &Connection, me: &Handle<Coroutine>, entry: &Entry) -> Result<()> {
         let me = WeakCoroutine::of(me);
         let previous = self.last_caller.replace(Some(me)).filter(|&previous| previous != me);
-        let insert = entry.library.is(table::PDO).then(|| possible_insert(entry, connection)).flatten();
-        let previous_inserter = self.last_inserter.get().filter(|&previous| insert.is_some() && previous != me);
+        let pdo = || pdo::pdo_of(&connection.object()?);
+        let sql = entry.library.is(table::PDO).then(|| sql_of(entry)).flatten();
+        let dialect = || pdo().map_or(Dialect::Sqlite, pdo::dialect_of);
+        let is_insert = sql.as_ref().is_some_and(|sql| sql::may_make_id(sql.as_bytes(), dialect));
+        // Inside a transaction, the query for the other's id would fix its snapshot.
+        let begins = || entry.name == "begintransaction" || sql.as_ref().is_some_and(|sql| sql::begins(sql.as_bytes()));
+        let displaces = |&inserter: &_| inserter != me && (is_insert || (begins() && dialect() == Dialect::Postgres));
+        let previous_inserter = self.last_inserter.get().filter(displaces);
         if previous.is_some() || previous_inserter.is_some() {
             self.hand_over(connection, me, previous, previous_inserter)?;
         }
-        let Some(sql) = insert else { return exchange() };
-        let pdo = previous_inserter.and_then(|_| pdo::pdo_of(&connection.object()?));
-        // A statement that makes no id leaves the other's in place.
-        if let Some(pdo) = pdo.filter(|pdo| pdo.postgres().is_some() && sql::runs_code(sql.as_bytes())) {
-            let before = pdo::last_insert_id(pdo);
-            let result = exception::check().and_then(|()| exchange())?;
-            // It has taken effect, so a cancellation must wait for the next call.
-            let after = Coroutine::current()?.shielded(|| pdo::last_insert_id(pdo));
-            if after.as_ref().map(Text::as_bytes) != before.as_ref().map(Text::as_bytes) {
-                self.become_inserter(me);
-            }
-            return Ok(result);
+        if previous_inserter.is_some() {
+            self.last_inserter.set(None);
+            // A statement that makes no id would leave the other's in place.
+            let own_id = || self.recall(INSERT_ID)?.as_text()?.to_string().parse().ok();
+            pdo().inspect(|pdo| pdo.set_sqlite_id(own_id().unwrap_or(0)));
         }
-        let own_id = || self.recall(INSERT_ID)?.as_text()?.to_string().parse().ok();
-        pdo.inspect(|pdo| pdo.set_sqlite_id(own_id().unwrap_or(0)));
-        self.become_inserter(me);
-        exchange()
+        is_insert.then(|| self.become_inserter(me));
+        Ok(())
     }
 
     fn hand_over(
@@ -141,15 +132,14 @@ impl Answers {
     }
 }
 
-/// The SQL that the running PDO call executes, if it may make an id.
-fn possible_insert(entry: &Entry, connection: &Connection) -> Option<Text> {
+/// The SQL that the running PDO call executes.
+fn sql_of(entry: &Entry) -> Option<Text> {
     let sql = match entry.name {
-        "exec" | "query" => Frame::current().and_then(|frame| frame.arguments().first().cloned()),
+        "exec" | "query" => Frame::current()?.arguments().first().cloned(),
         "execute" => entry.handle().map(|statement| statement.property(statement.class(), "queryString")),
         _ => None,
     };
-    let dialect = || connection.object().as_ref().and_then(pdo::pdo_of).map_or(Dialect::Sqlite, pdo::dialect_of);
-    sql?.as_text().filter(|sql| sql::may_make_id(sql.as_bytes(), dialect)).cloned()
+    sql?.as_text().cloned()
 }
 
 type ReadProperty = unsafe extern "C" fn(

@@ -119,7 +119,7 @@ pub fn on_all<R>(entry: &Entry, handles: &Array, call: impl FnOnce() -> Result<R
         let handle = link.object.as_ref().map_or(Awaited::Hidden, Awaited::object);
         let connection = of(library, &link);
         connection.enter(&me, handle).map(|_| entered += 1)?;
-        connection.answers.take_over(&connection, &me, entry, || Ok(().into())).map(drop)
+        connection.answers.take_over(&connection, &me, entry)
     });
     let result = result.and_then(|()| call());
     links_in(library, &handles)

@@ -150,13 +150,13 @@ fn guard(entry: &'static Entry, call: &Call) -> Result<Value> {
 
 #[inline(always)]
 fn exchange(entry: &Entry, connection: &Connection, link: &Link, me: &Handle<Coroutine>, call: &Call) -> Result<Value> {
-    let run = || match curl::is_curl(entry) {
-        true => curl::call(entry, connection, call),
-        false => connection.run(link, || call.forward(entry.original)),
-    };
-    let result = match entry.role {
-        Role::Quiet | Role::Pooling | Role::Answer | Role::InsertId => run(),
-        _ => connection.answers.take_over(connection, me, entry, run),
+    if !matches!(entry.role, Role::Quiet | Role::Pooling | Role::Answer | Role::InsertId) {
+        connection.answers.take_over(connection, me, entry)?;
+    }
+    let result = if curl::is_curl(entry) {
+        curl::call(entry, connection, call)
+    } else {
+        connection.run(link, || call.forward(entry.original))
     };
     match (entry.role, &result) {
         (Role::Pin, Ok(accepted)) => connection.is_pinned.set(accepted.is_truthy()),

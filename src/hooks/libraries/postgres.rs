@@ -17,6 +17,9 @@ type Connection = NonNull<c_void>;
 #[derive(Clone, Copy)]
 struct Libpq {
     transaction_status: unsafe extern "C" fn(Connection) -> c_int,
+    get_result: unsafe extern "C" fn(Connection) -> Option<NonNull<c_void>>,
+    result_status: unsafe extern "C" fn(NonNull<c_void>) -> c_int,
+    clear: unsafe extern "C" fn(NonNull<c_void>),
     get_cancel: unsafe extern "C" fn(Connection) -> usize,
     cancel: unsafe extern "C" fn(usize, *mut c_char, c_int) -> c_int,
     free_cancel: unsafe extern "C" fn(usize),
@@ -32,6 +35,9 @@ fn libpq() -> Option<Libpq> {
     *LIBPQ.get_or_init(|| unsafe {
         Some(Libpq {
             transaction_status: find_symbol(c"PQtransactionStatus")?,
+            get_result: find_symbol(c"PQgetResult")?,
+            result_status: find_symbol(c"PQresultStatus")?,
+            clear: find_symbol(c"PQclear")?,
             get_cancel: find_symbol(c"PQgetCancel")?,
             cancel: find_symbol(c"PQcancel")?,
             free_cancel: find_symbol(c"PQfreeCancel")?,
@@ -70,6 +76,22 @@ pub fn is_active(connection: Connection) -> bool {
 /// Whether it is in a transaction, or has results that are yet to be read.
 pub fn is_engaged(connection: Connection) -> bool {
     (ACTIVE..=IN_FAILED_TRANSACTION).contains(&status(connection))
+}
+
+/// Reads the rest of a reply. A COPY has results without end, and is left as it is.
+pub fn drop_results(connection: Connection) {
+    const COPYING: [c_int; 3] = [3, 4, 8];
+    let Some(libpq) = libpq() else { return };
+    // SAFETY: as in `status`. Each result is ours to free.
+    unsafe {
+        while let Some(result) = (libpq.get_result)(connection) {
+            let kind = (libpq.result_status)(result);
+            (libpq.clear)(result);
+            if COPYING.contains(&kind) {
+                break;
+            }
+        }
+    }
 }
 
 /// Asks the server, over a new connection, to stop the running query.

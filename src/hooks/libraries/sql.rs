@@ -19,6 +19,7 @@ pub struct Effects {
     /// It asks about the statement before it.
     pub asks_about_last: bool,
     pub makes_savepoint: bool,
+    pub begins_transaction: bool,
     pub ends_transaction: bool,
     pub has_placeholders: bool,
 }
@@ -55,6 +56,8 @@ const HARMLESS: &[&str] = &[
     "kill",
 ];
 const SCHEMA: &[&str] = &["create", "alter", "drop", "rename"];
+const BEGINNINGS: &[&str] = &["begin", "start"];
+/// Code on the server may do anything.
 const CODE: &[&str] = &["call", "do", "execute"];
 const STATEFUL: &[&str] = &[
     "get_lock",
@@ -110,14 +113,18 @@ fn tokens(mut rest: &[u8], dialect: Dialect) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Code on the server may do anything.
-pub fn runs_code(sql: &[u8]) -> bool {
-    tokens(sql, Dialect::Mysql).next().is_some_and(|verb| is_any(verb, CODE))
+fn starts_with_any(sql: &[u8], verbs: &[&str]) -> bool {
+    tokens(sql, Dialect::Mysql).next().is_some_and(|verb| is_any(verb, verbs))
+}
+
+/// Whether it starts a transaction.
+pub fn begins(sql: &[u8]) -> bool {
+    starts_with_any(sql, BEGINNINGS)
 }
 
 /// [`Effects::may_make_id`], with less work for most other statements.
 pub fn may_make_id(sql: &[u8], dialect: impl FnOnce() -> Dialect) -> bool {
-    runs_code(sql)
+    starts_with_any(sql, CODE)
         || sql.windows(6).any(|part| is_any(part, &["insert", "replac"])) && Effects::of(sql, dialect()).may_make_id
 }
 
@@ -165,6 +172,7 @@ impl Effects {
                 (inserts || is_any(verb, &["insert", "replace"]) || is_any(verb, CODE)) && !is_schema;
             effects.is_returning |= returns;
             effects.makes_savepoint |= is_any(verb, &["savepoint"]);
+            effects.begins_transaction |= is_any(verb, BEGINNINGS);
             effects.ends_transaction |= is_any(verb, &["commit", "rollback"]) && !is_any(second, &["to"]);
         }
         effects.is_setting = effects.changes_session && !does_more_than_set && !effects.has_placeholders;

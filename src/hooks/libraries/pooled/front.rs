@@ -202,8 +202,18 @@ impl Front {
             ));
         }
         session.speaker.set(me);
-        // An insert that makes no id leaves the last one in place.
-        if effects.may_make_id && ![0, me].contains(&session.id_maker.replace(me)) {
+        if effects.may_make_id || effects.begins_transaction {
+            self.forget_foreign_id(session)?;
+        }
+        effects.may_make_id.then(|| session.id_maker.set(me));
+        Ok(())
+    }
+
+    /// An insert that makes no id leaves the last one in place. Call this before a transaction too: inside one, it
+    /// would fix PostgreSQL's snapshot.
+    pub fn forget_foreign_id(&self, session: &Session) -> Result<()> {
+        if ![0, runtime::current_serial()].contains(&session.id_maker.get()) {
+            session.id_maker.set(0);
             match self.settings().dialect {
                 Dialect::Postgres => _ = session.quietly("exec", "DISCARD SEQUENCES")?,
                 _ => _ = pdo_of(&session.pdo).inspect(|pdo| pdo.set_sqlite_id(0)),

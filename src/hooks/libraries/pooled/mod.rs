@@ -291,6 +291,7 @@ fn call_method(front: &Handle<Front>, name: &str, call: &Call) -> Result<Value> 
     Front::with_session(front, effects.asks_about_last && name != "prepare", |session| {
         let forward = || session.pdo.call_by_name(name, &arguments);
         let result = match name {
+            "begintransaction" => front.forget_foreign_id(session).and_then(|()| forward()),
             _ if arguments.is_empty() => forward(),
             "exec" => front.run_sql(session, &arguments[0], effects, forward),
             "query" => statements::query(front, session, &arguments, effects),

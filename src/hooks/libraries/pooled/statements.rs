@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Dialect, EMULATE_PREPARES, Effects, front::Front, pdo_error, source::Session};
 use crate::{
-    hooks::libraries::{pdo::pdo_of, postgres},
+    hooks::libraries::{pdo::pdo_of, postgres, statements::in_carrier, table::PDO},
     runtime::Coroutine,
     zend::{
         Array, ArrayKey, Call, Handle, Object, PhpThread, Result, Shared, Value,
@@ -106,14 +106,15 @@ pub fn execute(call: &Call, run: impl FnOnce() -> Result<Value>) -> Result<Value
 pub fn dropped(statement: &Object, is_unreachable: bool) -> Result<()> {
     let Some(open) = OPEN.borrow_mut().remove(&statement.address()) else { return Ok(()) };
     let (front, session) = (&open.front, &open.session);
+    if is_unreachable && session.uses.get() == 1 {
+        drop_unread_rows(session)?;
+    }
     let is_current = open.cacheable_at.get() == Some(front.source().schema.get()) && !session.is_broken.get();
     // SAFETY: only statements are tracked.
     let inside = unsafe { Statement::of(statement) };
     let key = ArrayKey::from_value(&open.sql).filter(|_| is_unreachable && is_current && inside.has_defaults());
     let close = || Coroutine::current()?.shielded(|| statement.call_method("closecursor", &[]));
-    // One that fetches lazily from PostgreSQL lets go of its rows only when it is freed.
-    let is_streaming = || pdo_of(&session.pdo).and_then(Pdo::postgres).is_some_and(postgres::is_active);
-    if let Some(key) = key.filter(|_| close().is_ok_and(|closed| closed.is_truthy()) && !is_streaming()) {
+    if let Some(key) = key.filter(|_| close().is_ok_and(|closed| closed.is_truthy())) {
         inside.clear_values(front.settings().dialect == Dialect::Sqlite);
         let _evicted = session.cache.with(|cache| {
             let twin = cache.remove(&key);
@@ -124,4 +125,16 @@ pub fn dropped(statement: &Object, is_unreachable: bool) -> Result<()> {
     }
     session.inspect();
     front.end_use(session)
+}
+
+/// A statement that fetches lazily from PostgreSQL does this only when it is freed. The connection would stay pinned.
+fn drop_unread_rows(session: &Session) -> Result<()> {
+    let connection = pdo_of(&session.pdo).and_then(Pdo::postgres).filter(|&connection| postgres::is_active(connection));
+    let Some(connection) = connection else { return Ok(()) };
+    Coroutine::current()?.shielded(|| {
+        in_carrier(0, PDO, || {
+            postgres::drop_results(connection);
+            Ok(())
+        })
+    })
 }
