@@ -24,6 +24,10 @@ show('reply in flight', outcome(fn() => await($asker))::class, fgets($stream), f
 
 $stream = tell(connect_tls(), 'echo ' . SLOW);
 $writer = begin(fn() => fwrite($stream, str_repeat('x', 2 * FLOOD)));
+// A writer that only gave way is between two records.
+while ($writer->isQueued()) {
+    Async\suspend();
+}
 $writer->cancel();
 show('write cancelled in a record', outcome(fn() => await($writer))::class, @fwrite($stream, 'more'));
 
