@@ -15,7 +15,7 @@ if test "$PHP_TRUE_ASYNC" != "no"; then
     [AC_MSG_ERROR([the PHP binary $PHP_EXECUTABLE is missing; on Debian, install php-cli])])
 
   rust_needed=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' "$abs_srcdir/Cargo.toml")
-  rust_advice="install Rust $rust_needed or later, from https://rustup.rs or as Debian's cargo-web"
+  rust_advice="install Rust $rust_needed or later, from https://rustup.rs"
   AC_ARG_VAR([CARGO], [Path of cargo])
   AC_PATH_PROG([CARGO], [cargo], [], [$PATH:$HOME/.cargo/bin])
   rust_found=$("$CARGO" --version 2>&AS_MESSAGE_LOG_FD | cut -d' ' -f2)

@@ -48,17 +48,14 @@ need_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Debian 12's default Rust is too old, so it gets the newer one that Debian keeps for its browsers.
+# Debian's Rust is too old, so this installs none.
 need_rust() {
-    if ! command -v cargo >/dev/null; then
-        need_packages ca-certificates cargo-web rustc-web rustfmt-web rust-web-clippy
-    fi
     command -v cargo >/dev/null || fail "cargo is missing; install Rust from https://rustup.rs"
     local needed found
     needed=$(manifest_value rust-version)
     found=$(cargo --version | cut -d' ' -f2)
     printf '%s\n' "$needed" "$found" | sort -CV ||
-        fail "Rust $found is older than $needed; update it with rustup, or install Debian's cargo-web"
+        fail "Rust $found is older than $needed; update it with rustup"
 }
 
 # Sets PHP, PHP_CONFIG, EXTENSION and cargo's environment for the PHP that $PHP_CONFIG describes.

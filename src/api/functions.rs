@@ -27,7 +27,8 @@ pub fn register() {
         },
         "Async\\dump_coroutines(): string" => |_| runtime::dump(),
         "Async\\graceful_shutdown(?Async\\AsyncCancellation $cancellationError = null): void" => |call| {
-            shutdown::begin(call.cancellation(0)?, Some(&Coroutine::current()?).filter(|_| runtime::can_switch()));
+            let (reason, caller) = (call.cancellation(0)?, Coroutine::current()?);
+            shutdown::begin(reason, runtime::can_switch().then_some(&caller));
             Ok(())
         },
         "Async\\current_context(): Async\\Context" => |_| Ok(Scope::context(&Scope::current()?)),

@@ -212,9 +212,7 @@ fn construct(call: &Call) -> Result<()> {
         (call.this::<Watcher>(), call.get::<Text>(0)?, call.get_or(1, false)?, call.get_or(2, true)?);
     let (debounce, longest_hold, extensions) =
         (call.milliseconds(3)?, call.milliseconds(4)?, call.get_or(5, Array::default())?);
-    let bare = |(_, extension): (_, &Value)| {
-        extension.as_text().map(|text| text.as_bytes().strip_prefix(b".").unwrap_or(text.as_bytes()).to_vec())
-    };
+    let bare = |(_, extension): (_, &Value)| extension.as_text().map(|text| text.as_bytes().trim_prefix(b".").to_vec());
     let extensions = extensions
         .iter()
         .map(bare)

@@ -66,8 +66,10 @@ pub extern "C" fn flock(fd: c_int, operation: c_int) -> c_int {
     })
 }
 
-/// On the systems that we run on, the variadic mode travels like a named argument.
-pub unsafe extern "C" fn open(path: *const c_char, flags: c_int, mode: c_uint) -> c_int {
+pub unsafe extern "C" fn open(path: *const c_char, flags: c_int, mut rest: ...) -> c_int {
+    let makes_file = flags & libc::O_CREAT != 0 || flags & libc::O_TMPFILE == libc::O_TMPFILE;
+    // SAFETY: with those flags, the caller passes a mode.
+    let mode = if makes_file { unsafe { rest.next_arg::<c_uint>() } } else { 0 };
     // SAFETY: the caller passes what libc's function takes.
     let open = |flags| unsafe { libc::open(path, flags, mode) };
     let is_plain = flags & (libc::O_NONBLOCK | libc::O_EXCL) != 0 || flags & libc::O_ACCMODE == libc::O_RDWR;

@@ -234,7 +234,7 @@ pub unsafe extern "C" fn recvmsg(fd: c_int, message: *mut msghdr, flags: c_int) 
             _ if (*message).msg_controllen > 0 => 0,
             (_, (rest, length)) => {
                 let mut part = iovec { iov_base: rest, iov_len: length };
-                let mut next = msghdr::clone(&*message);
+                let mut next = *message;
                 (next.msg_iov, next.msg_iovlen, next.msg_controllen) = (&mut part, 1, control_room);
                 let count = libc::recvmsg(fd, &mut next, flags | MSG_DONTWAIT);
                 if count > 0 {

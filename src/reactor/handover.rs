@@ -136,7 +136,7 @@ mod tests {
             let stack = stacks.allocate(256 * 1024, false).unwrap().native;
             let body = move || {
                 assert!(Backtrace::force_capture().to_string().contains("handover"));
-                for turn in 0.. {
+                for turn in 0..usize::MAX {
                     LOG.with_borrow_mut(|log| log.push((id, turn)));
                     take_turn();
                 }

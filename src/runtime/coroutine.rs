@@ -12,7 +12,7 @@ use crate::{
     sched::{State, TaskId},
     zend::{
         Arguments, Boxed, Callable, Class, Collector, Frame, Handle, Location, Native, Object, Result, Slot, Text,
-        Trace, Value, WeakHandle, WeakSet, exception, state::Inheritance,
+        Trace, Value, WeakHandle, WeakSet, boxed, exception, state::Inheritance,
     },
 };
 
@@ -252,7 +252,7 @@ impl Coroutine {
 
     #[inline]
     pub(super) fn with_extras<R>(&self, work: impl FnOnce(&mut Extras) -> R) -> R {
-        self.extras.with(|extras| work(extras.get_or_insert_with(|| Boxed::build(Extras::default))))
+        self.extras.with(|extras| work(extras.get_or_insert_with(|| boxed(Extras::default()))))
     }
 
     /// Like [`Self::with_extras`], but makes none.

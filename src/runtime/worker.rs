@@ -70,7 +70,7 @@ impl Pool {
     fn retire(&mut self, workers: Vec<WorkerRef>) {
         let stacks = workers.into_iter().map(|worker| {
             // SAFETY: the worker came from a box, and leaves the pool here.
-            let worker = unsafe { Box::from_raw(worker.0.as_ptr()) };
+            let worker = unsafe { Box::from_non_null(worker.0) };
             self.workers.remove(worker.key);
             // SAFETY: its stack is still there.
             unsafe { worker.context.get().as_mut() }.map(StackContext::end);
@@ -142,14 +142,14 @@ impl WorkerRef {
             .stacks
             .allocate(engine::fiber_stack_size().max(SMALLEST_STACK), is_vital)
             .map_err(|e| e.to_string())?;
-        let worker = Self(NonNull::from(Box::leak(Box::new(Worker {
+        let worker = Self(Box::into_non_null(Box::new(Worker {
             stack,
             place: Cell::new(None),
             frame: Cell::new(None),
             context: Cell::new(ptr::null_mut()),
             key: pool.workers.vacant_key(),
             size: engine::fiber_stack_size(),
-        }))));
+        })));
         pool.workers.insert(worker);
         Ok(worker)
     }

@@ -123,7 +123,7 @@ impl BuiltIn {
 
     /// A nameless function that only carries a note, for [`Self::in_frame`].
     pub fn carrier<T>(note: &'static T, handler: Handler) -> Self {
-        let carrier = Self(NonNull::from(Box::leak(Box::new(*door::NAMELESS))));
+        let carrier = Self(Box::into_non_null(Box::new(*door::NAMELESS)));
         carrier.annotate(note, handler);
         carrier
     }

@@ -1,61 +1,38 @@
 use std::{
-    ops::{Deref, DerefMut},
+    alloc::{AllocError, Allocator, Layout},
     ptr::NonNull,
 };
 
 use super::sys;
 
-/// Like `Box`, but in the request's memory, which is faster and counts against `memory_limit`. So making one can be a
+/// All that the engine promises.
+const ALIGNMENT: usize = 8;
+
+/// The request's memory, which is faster than the system's and counts against `memory_limit`. So allocating can be a
 /// fatal error (rule 4).
-pub struct Boxed<T>(NonNull<T>);
+pub struct RequestHeap;
 
-impl<T> Boxed<T> {
-    #[inline(always)]
-    pub fn build(make: impl FnOnce() -> T) -> Self {
-        const { assert!(align_of::<T>() <= 8) };
-        // SAFETY: the block fits a `T`, and the engine never returns null.
-        unsafe {
-            let block = NonNull::new_unchecked(sys::true_async_allocate(size_of::<T>()).cast());
-            block.write(make());
-            Self(block)
-        }
-    }
+pub type Boxed<T> = Box<T, RequestHeap>;
 
-    pub(super) fn into_raw(self) -> NonNull<T> {
-        std::mem::ManuallyDrop::new(self).0
-    }
-
-    /// # Safety
-    /// The pointer must come from [`Self::into_raw`], and have no other owner.
-    pub(super) unsafe fn from_raw(block: NonNull<T>) -> Self {
-        Self(block)
-    }
+#[inline(always)]
+pub fn boxed<T>(value: T) -> Boxed<T> {
+    const { assert!(align_of::<T>() <= ALIGNMENT) };
+    Box::new_in(value, RequestHeap)
 }
 
-impl<T> Deref for Boxed<T> {
-    type Target = T;
+// SAFETY: there is one heap, and a block stays until it is freed, or until the request ends with all that it owns.
+unsafe impl Allocator for RequestHeap {
+    #[inline(always)]
+    fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        (layout.align() <= ALIGNMENT).ok_or(AllocError)?;
+        // SAFETY: rule 1; the engine never returns null.
+        let block = unsafe { NonNull::new_unchecked(sys::true_async_allocate(layout.size())) };
+        Ok(NonNull::slice_from_raw_parts(block.cast(), layout.size()))
+    }
 
     #[inline(always)]
-    fn deref(&self) -> &T {
-        // SAFETY: we own the block.
-        unsafe { self.0.as_ref() }
-    }
-}
-
-impl<T> DerefMut for Boxed<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: we own the block.
-        unsafe { self.0.as_mut() }
-    }
-}
-
-impl<T> Drop for Boxed<T> {
-    fn drop(&mut self) {
-        // SAFETY: we own the block, and this is its last use.
-        unsafe {
-            self.0.drop_in_place();
-            sys::true_async_free(self.0.as_ptr().cast());
-        }
+    unsafe fn deallocate(&self, block: NonNull<u8>, _: Layout) {
+        // SAFETY: the caller passes a block of ours, and does not use it again.
+        unsafe { sys::true_async_free(block.as_ptr().cast()) }
     }
 }

@@ -158,10 +158,10 @@ impl Pdo {
         // SAFETY: a statement holds its `PDO` object. At the end of a request that may be freed first.
         unsafe {
             let statement = &*statement.container::<sys::pdo_stmt_t>();
-            #[cfg(php85)]
-            let owner = NonNull::new(statement.database_object_handle).map(|owner| Object::share(owner.as_ptr()));
-            #[cfg(not(php85))]
-            let owner = Value::view(&statement.database_object_handle).as_object().cloned();
+            let owner = cfg_select! {
+                php85 => NonNull::new(statement.database_object_handle).map(|owner| Object::share(owner.as_ptr())),
+                _ => Value::view(&statement.database_object_handle).as_object().cloned(),
+            };
             owner.filter(|owner| (*owner.as_ptr()).gc.u.type_info & sys::IS_OBJ_FREE_CALLED == 0)
         }
     }

@@ -60,8 +60,11 @@ macro_rules! without_switching {
     };
 }
 
-without_switching!(autoload(name: *mut sys::zend_string, lower: *mut sys::zend_string) -> *mut sys::zend_class_entry,
-    AUTOLOAD, "autoloading a class");
+without_switching!(
+    autoload(name: *mut sys::zend_string, lower: *mut sys::zend_string) -> *mut sys::zend_class_entry,
+    AUTOLOAD,
+    "autoloading a class"
+);
 without_switching!(interrupt(frame: *mut sys::zend_execute_data) -> (), INTERRUPT, "running a signal handler");
 without_switching!(tick(count: c_int) -> (), TICK, "running a tick function");
 

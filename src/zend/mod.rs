@@ -50,7 +50,7 @@ mod value;
 mod weak_set;
 
 pub use array::{Array, ArrayKey};
-pub use boxed::Boxed;
+pub use boxed::{Boxed, boxed};
 pub use call::Call;
 pub use callable::{Arguments, Callable};
 pub use class::{Backing, Class, ClassBuilder, ClassSlot, Enum};

@@ -1,6 +1,6 @@
 use std::{cell::Cell, ops::Deref, ptr::NonNull};
 
-use super::Boxed;
+use super::boxed::{Boxed, RequestHeap, boxed};
 
 struct Counted<T> {
     count: Cell<usize>,
@@ -12,7 +12,7 @@ pub struct Shared<T>(NonNull<Counted<T>>);
 
 impl<T> Shared<T> {
     pub fn new(value: T) -> Self {
-        Self(Boxed::build(|| Counted { count: Cell::new(1), value }).into_raw())
+        Self(Box::into_non_null_with_allocator(boxed(Counted { count: Cell::new(1), value })).0)
     }
 
     fn counted(&self) -> &Counted<T> {
@@ -46,7 +46,7 @@ impl<T> Drop for Shared<T> {
         self.counted().count.update(|count| count - 1);
         if self.counted().count.get() == 0 {
             // SAFETY: that was the last count.
-            free(unsafe { Boxed::from_raw(self.0) });
+            free(unsafe { Box::from_non_null_in(self.0, RequestHeap) });
         }
     }
 }

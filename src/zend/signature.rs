@@ -112,10 +112,7 @@ fn parameter(text: &str) -> sys::zend_internal_arg_info {
 
 /// A class is named by a C string, as in a function's table.
 pub(super) fn declared_type(text: &str) -> sys::zend_type {
-    #[cfg(php83)]
-    const NAMED: u32 = sys::_ZEND_TYPE_LITERAL_NAME_BIT;
-    #[cfg(not(php83))]
-    const NAMED: u32 = sys::_ZEND_TYPE_NAME_BIT;
+    const NAMED: u32 = cfg_select! { php83 => sys::_ZEND_TYPE_LITERAL_NAME_BIT, _ => sys::_ZEND_TYPE_NAME_BIT };
     let mut declared = sys::zend_type::default();
     for part in text.trim_start_matches('?').split_terminator('|').chain(text.starts_with('?').then_some("null")) {
         declared.type_mask |= match part {

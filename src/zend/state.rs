@@ -158,10 +158,8 @@ impl RareState {
     fn own_anything() -> bool {
         // SAFETY: rule 1.
         let words = unsafe {
-            #[cfg(php84)]
-            let headers = global!(basic_globals.last_http_headers.u1.type_info) as usize;
-            #[cfg(not(php84))]
-            let headers = 0;
+            let headers =
+                cfg_select! { php84 => global!(basic_globals.last_http_headers.u1.type_info) as usize, _ => 0 };
             headers
                 | global!(file_globals.wrapper_errors) as usize
                 | eg!(user_error_handlers.elements) as usize

@@ -106,10 +106,7 @@ impl Stream {
 
     /// Whether the running read already has bytes to return, and so must not wait for more.
     pub fn has_partial_result(self) -> bool {
-        #[cfg(php83)]
-        return self.with(|stream| stream.has_buffered_data() != 0);
-        #[cfg(not(php83))]
-        false
+        cfg_select! { php83 => self.with(|stream| stream.has_buffered_data() != 0), _ => false }
     }
 
     /// The free end of the read buffer, which is where PHP asks a buffered read to put its bytes.

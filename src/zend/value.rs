@@ -181,10 +181,7 @@ impl Value {
 
     /// Its type as PHP's own error messages give it.
     pub fn type_name(&self) -> Cow<'_, str> {
-        #[cfg(not(php83))]
-        use sys::zend_zval_type_name as name;
-        #[cfg(php83)]
-        use sys::zend_zval_value_name as name;
+        let name = cfg_select! { php83 => sys::zend_zval_value_name, _ => sys::zend_zval_type_name };
         // SAFETY: the engine returns a literal, or a class name that lives as long as the value.
         unsafe { std::ffi::CStr::from_ptr(name(self.as_ptr())) }.to_string_lossy()
     }

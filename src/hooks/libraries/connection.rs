@@ -232,7 +232,7 @@ impl Connection {
 
     fn queue_up(&self, me: &Handle<Coroutine>, handle: Awaited) -> Result<Turn> {
         let closings = self.closings.get();
-        let check_open = || if self.closings.get() == closings { Ok(()) } else { Err(closed_error(self.library)) };
+        let check_open = || (self.closings.get() == closings).ok_or_else(|| closed_error(self.library));
         loop {
             self.drop_stale_hold();
             let has_turn = !self.lets_in(me);
