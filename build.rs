@@ -10,6 +10,7 @@ const SUPPORTED: [&str; 4] = ["8.2.", "8.3.", "8.4.", "8.5."];
 fn main() -> Result<()> {
     ext_php_rs_build::emit_rerun_if_env_changed();
     ext_php_rs_build::emit_check_cfg();
+    println!("cargo:rerun-if-env-changed=PHP_CONFIG");
     println!("cargo:rerun-if-changed=src/zend/shim.c");
     println!("cargo:rerun-if-changed=src/zend/shim.h");
     // The engine may call a hook while it unloads modules, so our code must stay mapped.
@@ -26,6 +27,8 @@ fn main() -> Result<()> {
 
     let includes = php_config("--includes")?;
     let headers = PathBuf::from(php_config("--include-dir")?.trim());
+    // An update of PHP replaces them in place.
+    ext_php_rs_build::emit_rerun_if_changed([&headers]);
     ensure!(
         headers.join("ext/pdo").exists(),
         "true_async needs the headers of PDO, which are not in {}",

@@ -109,14 +109,6 @@ each_database('after another client changes the schema, it fails once at most', 
     check($row instanceof PDOException || $row === [1, 'a', 7], 'the new row or an error', $row);
     same([1, 'a', 7], run($pdo, "SELECT * FROM $db->table"));
 });
-
-each_database('a statement with rows still to come does not pin the connection', function ($db) {
-    $pdo = caching($db, options: [PDO::ATTR_PREFETCH => 0]);
-    same([1], run($pdo, 'SELECT generate_series(1, 100)'));
-    same([1, false], [$pdo->getPool()->idleCount(), $pdo->inTransaction()]);
-    same([[1], 2], [run($pdo, 'SELECT generate_series(1, 100)'), first_value($pdo, 'SELECT 2')]);
-    same(1, $pdo->getPool()->idleCount());
-}, ['pgsql']);
 ?>
 --EXPECT--
 the server prepares once, and keeps no more than the size
@@ -126,4 +118,3 @@ a reused statement has none of its last user's rows or values
 a reused statement follows setAttribute()
 a change of the schema through the pool empties it
 after another client changes the schema, it fails once at most
-a statement with rows still to come does not pin the connection

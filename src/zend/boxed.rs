@@ -1,5 +1,6 @@
 use std::{
     alloc::{AllocError, Allocator, Layout},
+    marker::PhantomData,
     ptr::NonNull,
 };
 
@@ -10,17 +11,21 @@ const ALIGNMENT: usize = 8;
 
 /// The request's memory, which is faster than the system's and counts against `memory_limit`. So allocating can be a
 /// fatal error (rule 4).
-pub struct RequestHeap;
+pub struct RequestHeap(PhantomData<*mut ()>);
+
+/// Its field keeps it on PHP's thread.
+pub(super) const HEAP: RequestHeap = RequestHeap(PhantomData);
 
 pub type Boxed<T> = Box<T, RequestHeap>;
 
 #[inline(always)]
 pub fn boxed<T>(value: T) -> Boxed<T> {
     const { assert!(align_of::<T>() <= ALIGNMENT) };
-    Box::new_in(value, RequestHeap)
+    Box::new_in(value, HEAP)
 }
 
 // SAFETY: there is one heap, and a block stays until it is freed, or until the request ends with all that it owns.
+// A fatal error is a `longjmp`, so nothing unwinds.
 unsafe impl Allocator for RequestHeap {
     #[inline(always)]
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {

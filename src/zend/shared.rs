@@ -1,6 +1,6 @@
 use std::{cell::Cell, ops::Deref, ptr::NonNull};
 
-use super::boxed::{Boxed, RequestHeap, boxed};
+use super::boxed::{Boxed, HEAP, boxed};
 
 struct Counted<T> {
     count: Cell<usize>,
@@ -46,7 +46,7 @@ impl<T> Drop for Shared<T> {
         self.counted().count.update(|count| count - 1);
         if self.counted().count.get() == 0 {
             // SAFETY: that was the last count.
-            free(unsafe { Box::from_non_null_in(self.0, RequestHeap) });
+            free(unsafe { Box::from_non_null_in(self.0, HEAP) });
         }
     }
 }

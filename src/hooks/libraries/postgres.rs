@@ -12,7 +12,7 @@ use crate::{
     zend::{Object, PhpThread, Result, Value, annotation::call_function, elf::find_symbol},
 };
 
-type Connection = NonNull<c_void>;
+pub type Connection = NonNull<c_void>;
 
 #[derive(Clone, Copy)]
 struct Libpq {

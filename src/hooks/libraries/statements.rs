@@ -8,7 +8,8 @@ use std::{
 use super::{
     Entry, Library, Role, connection,
     connection::Connection,
-    guard, pooled,
+    guard,
+    pooled::{self, Streaming},
     table::{MYSQLI, PDO, PGSQL},
 };
 use crate::{
@@ -95,28 +96,44 @@ unsafe extern "C" fn destruct<const KIND: usize>(object: *mut sys::zend_object) 
 }
 
 unsafe extern "C" fn free<const KIND: usize>(object: *mut sys::zend_object) {
-    // SAFETY: the engine frees the object once, and holds its memory during this call.
-    contain(|| unsafe {
-        let free = || FREE[KIND].get()(object);
-        let connection = connection_of(KIND, &Object::borrow_dying(object));
-        let Some((connection, me)) = connection.and_then(|connection| Some((connection, Coroutine::current().ok()?)))
-        else {
-            return free();
-        };
-        let turn = connection.try_enter(&me);
-        if turn.is_none() && !connection.is_in_call_of(&me) {
-            return runtime::without_switching("freeing a statement", free);
+    contain(|| {
+        // SAFETY: the engine holds the object's memory during this call.
+        let statement = unsafe { Object::borrow_dying(object) };
+        let streaming = (KIND == 0).then(|| Streaming::take(&statement)).flatten();
+        // SAFETY: the engine frees the object once.
+        let free = || unsafe { FREE[KIND].get()(object) };
+        free_in_turn(KIND, connection_of(KIND, &statement), streaming.as_ref(), free);
+        if let Some(streaming) = streaming {
+            in_own_frame(|| streaming.end()).unwrap_or_else(exception::throw);
         }
-        // Cancelling this short exchange would cost the connection.
-        let freed = me.shielded(|| {
-            in_carrier(KIND, connection.library, || {
-                free();
-                Ok(())
-            })
-        });
-        turn.into_iter().for_each(|turn| connection.leave(&me, turn, false));
-        freed.unwrap_or_else(exception::throw);
     });
+}
+
+#[inline(always)]
+fn free_in_turn(
+    kind: usize,
+    connection: Option<Shared<Connection>>,
+    streaming: Option<&Streaming>,
+    free: impl FnOnce(),
+) {
+    let Some((connection, me)) = connection.and_then(|connection| Some((connection, Coroutine::current().ok()?)))
+    else {
+        return free();
+    };
+    let turn = connection.try_enter(&me);
+    if turn.is_none() && !connection.is_in_call_of(&me) {
+        return runtime::without_switching("freeing a statement", free);
+    }
+    // Cancelling this short exchange would cost the connection.
+    let freed = me.shielded(|| {
+        in_carrier(kind, connection.library, || {
+            free();
+            streaming.map(Streaming::drop_unread_rows);
+            Ok(())
+        })
+    });
+    turn.into_iter().for_each(|turn| connection.leave(&me, turn, false));
+    freed.unwrap_or_else(exception::throw);
 }
 
 /// PDO makes methods such as `pgsqlCopyFromArray()` when they are first asked for.

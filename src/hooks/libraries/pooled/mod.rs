@@ -7,7 +7,7 @@ mod statements;
 
 use front::Front;
 use source::{Cleanup, Settings, Source};
-pub use statements::{dropped as statement_dropped, execute, forget, is_open, reset};
+pub use statements::{Streaming, dropped as statement_dropped, execute, forget, is_open, reset};
 
 use super::sql::{Dialect, Effects};
 use crate::{

@@ -6,7 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Dialect, EMULATE_PREPARES, Effects, front::Front, pdo_error, source::Session};
 use crate::{
-    hooks::libraries::{pdo::pdo_of, postgres, statements::in_carrier, table::PDO},
+    hooks::libraries::{pdo::pdo_of, postgres},
     runtime::Coroutine,
     zend::{
         Array, ArrayKey, Call, Handle, Object, PhpThread, Result, Shared, Value,
@@ -27,12 +27,16 @@ struct Open {
 static OPEN: PhpThread<RefCell<FxHashMap<usize, Shared<Open>>>> =
     PhpThread::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
 
+/// By address: those that were dropped while rows were on their way, and stay open until they are freed.
+static STREAMING: PhpThread<RefCell<FxHashMap<usize, Shared<Open>>>> =
+    PhpThread::new(RefCell::new(FxHashMap::with_hasher(FxBuildHasher)));
+
 pub fn reset() {
-    drop(OPEN.take());
+    drop((OPEN.take(), STREAMING.take()));
 }
 
 pub fn forget() {
-    OPEN.take().into_values().for_each(std::mem::forget);
+    OPEN.take().into_values().chain(STREAMING.take().into_values()).for_each(std::mem::forget);
 }
 
 pub fn is_open(statement: &Object) -> bool {
@@ -106,8 +110,10 @@ pub fn execute(call: &Call, run: impl FnOnce() -> Result<Value>) -> Result<Value
 pub fn dropped(statement: &Object, is_unreachable: bool) -> Result<()> {
     let Some(open) = OPEN.borrow_mut().remove(&statement.address()) else { return Ok(()) };
     let (front, session) = (&open.front, &open.session);
-    if is_unreachable && session.uses.get() == 1 {
-        drop_unread_rows(session)?;
+    // One that fetches lazily from PostgreSQL stops its query only when it is freed.
+    if busy_connection(session).is_some() {
+        let _stale = STREAMING.borrow_mut().insert(statement.address(), open);
+        return Ok(());
     }
     let is_current = open.cacheable_at.get() == Some(front.source().schema.get()) && !session.is_broken.get();
     // SAFETY: only statements are tracked.
@@ -123,18 +129,38 @@ pub fn dropped(statement: &Object, is_unreachable: bool) -> Result<()> {
             (twin, oldest.and_then(|key| cache.remove(&key)))
         });
     }
-    session.inspect();
-    front.end_use(session)
+    open.end()
 }
 
-/// A statement that fetches lazily from PostgreSQL does this only when it is freed. The connection would stay pinned.
-fn drop_unread_rows(session: &Session) -> Result<()> {
-    let connection = pdo_of(&session.pdo).and_then(Pdo::postgres).filter(|&connection| postgres::is_active(connection));
-    let Some(connection) = connection else { return Ok(()) };
-    Coroutine::current()?.shielded(|| {
-        in_carrier(0, PDO, || {
+fn busy_connection(session: &Session) -> Option<postgres::Connection> {
+    pdo_of(&session.pdo).and_then(Pdo::postgres).filter(|&connection| postgres::is_active(connection))
+}
+
+impl Open {
+    fn end(&self) -> Result<()> {
+        self.session.inspect();
+        self.front.end_use(&self.session)
+    }
+}
+
+/// A statement that was dropped while rows were on their way, and is being freed.
+pub struct Streaming(Shared<Open>);
+
+impl Streaming {
+    #[inline]
+    pub fn take(statement: &Object) -> Option<Self> {
+        STREAMING.borrow_mut().remove(&statement.address()).map(Self)
+    }
+
+    /// The driver may leave the end of the stopped query unread, which would pin the connection. This needs its turn.
+    pub fn drop_unread_rows(&self) {
+        let session = &self.0.session;
+        if let Some(connection) = busy_connection(session).filter(|_| session.uses.get() == 1) {
             postgres::drop_results(connection);
-            Ok(())
-        })
-    })
+        }
+    }
+
+    pub fn end(self) -> Result<()> {
+        self.0.end()
+    }
 }
