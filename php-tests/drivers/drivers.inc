@@ -269,3 +269,8 @@ final class MultiClient
         }
     }
 }
+
+function buffered_query_attribute()
+{
+    return PHP_VERSION_ID < 80400 ? PDO::MYSQL_ATTR_USE_BUFFERED_QUERY : Pdo\Mysql::ATTR_USE_BUFFERED_QUERY;
+}

@@ -12,7 +12,7 @@ const ROWS = "SELECT 'a' UNION SELECT 'b' UNION SELECT 'c'";
 /** By extension and name: the first half of an exchange, which returns the second half, which returns a, b, c. */
 $holds = [
     'pdo_mysql' => ['unbuffered' => function ($pdo) {
-        $pdo->setAttribute(PDO::MYSQL_ATTR_USE_BUFFERED_QUERY, false);
+        $pdo->setAttribute(buffered_query_attribute(), false);
         $rows = $pdo->query(ROWS);
         return fn() => array_column(iterator_to_array($rows), 0);
     }, 'several results' => function ($pdo) {

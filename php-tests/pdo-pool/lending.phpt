@@ -60,7 +60,7 @@ each_database('a statement in a cycle returns it when collected', function ($db)
 });
 
 each_database('an unread unbuffered result does not reach the next user', function ($db) {
-    $buffered = constant(PHP_VERSION_ID < 80400 ? 'PDO::MYSQL_ATTR_USE_BUFFERED_QUERY' : 'Pdo\Mysql::ATTR_USE_BUFFERED_QUERY');
+    $buffered = buffered_query_attribute();
     $pdo = $db->pooled(1, [$buffered => false]);
     $users = array_map(fn($n) => start(fn() => first_value($pdo, "SELECT '$n', seq FROM seq_1_to_50000; SELECT 2")), ['a', 'b', 'c']);
     same(['a', 'b', 'c'], await_each($users));
