@@ -10,11 +10,11 @@ require __DIR__ . '/../support/child.inc';
 
 run_php(<<<'PHP'
     register_shutdown_function(fn() => print("shutdown\n"));
-    $all = [...array_fill(0, 60_000, Async\Future::completed(1)), spawn(delay(...), 50)];
+    $all = [...array_fill(0, 60_000, Async\Future::completed(1)), spawn(delay(...), 5000)];
     suspend();
     for ($ballast = []; memory_get_usage() < 7_500_000; $ballast[] = str_repeat('x', 30_000));
     echo "waiting\n";
-    Async\await_all($all, timeout(10));
+    Async\await_all($all, timeout(1000));
     echo "went on\n";
     PHP, ['memory_limit' => '8M']);
 
