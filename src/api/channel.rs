@@ -48,9 +48,9 @@ struct Receivers {
 impl sync::Line for Receivers {
     #[inline(always)]
     fn wake_first(&self) -> bool {
-        let tag = self.queue.fire_first();
-        self.future.set(tag.filter(|&tag| tag != Wait::DISMISSED));
-        tag.is_some()
+        let Some(tag) = self.queue.fire_first() else { return false };
+        self.future.set((tag != Wait::DISMISSED).then_some(tag));
+        true
     }
 }
 

@@ -9,8 +9,8 @@ use std::{
 
 use super::{errno, fail_as, fail_with, is_in};
 use crate::{
-    reactor::readiness,
-    runtime::{self, Backoff, Held, errors},
+    reactor::{readiness, signals},
+    runtime::{self, Backoff, Held, Wait, errors},
     zend::{Result, contain},
 };
 
@@ -95,14 +95,18 @@ pub unsafe extern "C" fn open(path: *const c_char, flags: c_int, mut rest: ...) 
 
 /// Opening a FIFO waits for its other end.
 fn open_without_blocking(flags: c_int, open: impl Fn(c_int) -> c_int) -> Result<c_int> {
-    let mut backoff = Backoff::new();
+    let (mut backoff, is_cut_short) = (Backoff::new(), signals::watch_interruptions());
+    let mut may_try_again = || backoff.pause().map(|()| !(is_cut_short() && Wait::heeds_signals()));
     let fd = loop {
         match (open(flags | libc::O_NONBLOCK), errno()) {
-            (-1, libc::ENXIO) if is_fifo(open(libc::O_PATH | libc::O_CLOEXEC), true) => backoff.pause()?,
+            (-1, libc::ENXIO) if is_fifo(open(libc::O_PATH | libc::O_CLOEXEC), true) => {}
             // Somebody has a lease on the file.
-            (-1, libc::EWOULDBLOCK) => backoff.pause()?,
+            (-1, libc::EWOULDBLOCK) => {}
             (-1, error) => return Ok(fail_as(error)),
             (fd, _) => break fd,
+        }
+        if !may_try_again()? {
+            return Ok(fail_as(libc::EINTR));
         }
     };
     // SAFETY: the descriptor is new, and ours until we return it.
@@ -111,7 +115,10 @@ fn open_without_blocking(flags: c_int, open: impl Fn(c_int) -> c_int) -> Result<
         if flags & libc::O_ACCMODE == libc::O_RDONLY && is_fifo(fd, false) {
             let fifo = Held::new(Some(OwnedFd::from_raw_fd(fd)));
             while !has_had_writer(fd) {
-                backoff.pause()?;
+                if !may_try_again()? {
+                    drop(fifo);
+                    return Ok(fail_as(libc::EINTR));
+                }
             }
             fifo.with(Option::take).map(IntoRawFd::into_raw_fd);
         }

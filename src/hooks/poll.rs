@@ -11,7 +11,7 @@ use super::{
     permit, polite_call, ssh, streams,
 };
 use crate::{
-    reactor::{Direction, Instant, poll_blocking},
+    reactor::{Direction, Instant, poll_blocking, signals::Seen},
     runtime::{self, Held, Wait},
     zend::{Frame, Result, contain, exception, stream::Stream},
 };
@@ -74,6 +74,7 @@ pub fn wait_for(
     ends_at_signal: Option<&dyn Fn() -> bool>,
 ) -> Option<c_int> {
     let (was_closed, mut are_watched, mut is_signalled) = (runtime::watch_closings(), false, false);
+    let mut seen = Seen::now();
     while !runtime::is_interrupted() {
         if let Ok(ready @ 1..) = poll_blocking(descriptors, Some(Duration::ZERO)) {
             return Some(ready as c_int);
@@ -88,7 +89,7 @@ pub fn wait_for(
             None => Wait::new().and_then(|wait| {
                 arm(&wait)?;
                 wait.until(deadline);
-                ends_at_signal.inspect(|_| wait.on_signal());
+                ends_at_signal.inspect(|_| wait.on_signal(&mut seen));
                 let tag = wait.park()?;
                 is_signalled = tag == Wait::SIGNAL;
                 Ok(match tag {
@@ -101,7 +102,14 @@ pub fn wait_for(
         match woken.map_err(exception::throw).ok()? {
             streams::Woken::Ready => {}
             streams::Woken::TimedOut => {
-                return Some(poll_blocking(descriptors, Some(Duration::ZERO)).unwrap_or(0) as c_int);
+                let ready = poll_blocking(descriptors, Some(Duration::ZERO)).unwrap_or(0) as c_int;
+                // The deadline may only be that of a pause between two tries.
+                let is_cut_short = |agrees: &dyn Fn() -> bool| seen.catch_up() && Wait::heeds_signals() && agrees();
+                return Some(if ready == 0 && ends_at_signal.is_some_and(is_cut_short) {
+                    fail_as(libc::EINTR)
+                } else {
+                    ready
+                });
             }
             streams::Woken::Closed if stream.is_some() => return None,
             streams::Woken::Closed => {

@@ -94,7 +94,7 @@ unsafe fn reap_command(child: pid_t, status: *mut c_int, options: c_int) -> pid_
 fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn(c_int) -> pid_t) -> Result<pid_t> {
     // The kernel has an event only for the end of one known process.
     let notice = (child > 0 && options == 0).then(|| process::exit_notice(child)).flatten().map(Held::new);
-    let (mut backoff, is_cut_short) = (Backoff::new(), signals::watch_interruptions());
+    let (mut backoff, mut seen, is_cut_short) = (Backoff::new(), signals::Seen::now(), signals::watch_interruptions());
     loop {
         match try_wait(options | WNOHANG) {
             0 => {}
@@ -106,7 +106,7 @@ fn wait_for(child: pid_t, options: c_int, heeds_signals: bool, try_wait: impl Fn
             None => wait.until(Some(backoff.next_try())),
         }
         if heeds_signals {
-            wait.on_signal();
+            wait.on_signal(&mut seen);
         }
         if wait.park()? == Wait::SIGNAL && is_cut_short() {
             return Ok(Some(try_wait(options | WNOHANG))

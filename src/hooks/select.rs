@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     handler,
-    reactor::{Instant, poll_blocking},
+    reactor::{Instant, poll_blocking, signals::Seen},
     runtime::{self, Held, Wait},
     zend::{Array, Call, Class, Handler, Result, Value, exception, patch::Original, stream::Stream, sys},
 };
@@ -42,7 +42,7 @@ fn stream_select(call: &Call) -> Result<Value> {
     if sets[0].iter().flat_map(Array::iter).any(|(_, value)| is_buffered(value)) {
         return keep_only(call, &sets, |set, _, value| set == 0 && is_buffered(value)).map(Value::from);
     }
-    let (mut has_yielded, was_closed) = (false, runtime::watch_closings());
+    let (mut has_yielded, mut seen, was_closed) = (false, Seen::now(), runtime::watch_closings());
     let watched = LazyCell::new(|| Held::new(Vec::new()));
     loop {
         let left = deadline.map(|deadline| deadline.since(Instant::now()));
@@ -68,7 +68,7 @@ fn stream_select(call: &Call) -> Result<Value> {
             poll::arm(&wait, round.descriptors.iter().copied(), are_watched)?;
             watched.with(|watched| std::mem::swap(watched, &mut round.elements));
             wait.until(deadline);
-            wait.on_signal();
+            wait.on_signal(&mut seen);
         }
         drop(round);
         has_yielded = true;

@@ -7,7 +7,7 @@ use std::{
 
 use super::{fail_as, fail_with, is_in, is_php_thread, polite_call};
 use crate::{
-    reactor::Instant,
+    reactor::{Instant, signals::Seen},
     runtime::{self, Wait},
     zend::contain,
 };
@@ -28,7 +28,7 @@ fn rest(span: Duration) -> (c_int, Duration) {
         let deadline = Instant::now() + span;
         let woken_by = Wait::new().and_then(|wait| {
             wait.until(Some(deadline));
-            wait.on_signal();
+            wait.on_signal(&mut Seen::now());
             wait.park()
         });
         match woken_by {

@@ -322,10 +322,10 @@ pub unsafe extern "C" fn connect(fd: c_int, to: *const sockaddr, size: socklen_t
         loop {
             match (without_blocking(fd, connect), errno()) {
                 (0, _) => return 0,
-                // A Unix socket's backlog is full.
-                (_, libc::EAGAIN) if limit.is_none_or(|limit| Instant::now() < limit) => match backoff.pause() {
+                // A Unix socket's backlog is full. Ours is not watched: until it connects, it reports a hang-up.
+                (_, libc::EAGAIN) => match pause(-1, &mut backoff, limit) {
                     Ok(()) => {}
-                    Err(cancellation) => return fail_with(cancellation),
+                    Err(error) => return fail_as(error),
                 },
                 (_, libc::EINPROGRESS) => break,
                 (_, error) => return fail_as(error),

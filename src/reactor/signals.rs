@@ -118,7 +118,22 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
 
 static ECHO: AtomicI32 = AtomicI32::new(-1);
 static ECHOED_HANDLER: AtomicUsize = AtomicUsize::new(0);
+static ECHOES: AtomicU32 = AtomicU32::new(0);
 static INTERRUPTIONS: AtomicU32 = AtomicU32::new(0);
+
+/// How many signals with a handler had come when somebody last looked.
+pub struct Seen(u32);
+
+impl Seen {
+    pub fn now() -> Self {
+        Self(ECHOES.load(SeqCst))
+    }
+
+    /// Returns whether more have come.
+    pub fn catch_up(&mut self) -> bool {
+        mem::replace(self, Self::now()).0 != self.0
+    }
+}
 
 /// Returns a test for whether a signal has come, from now on, whose handler cuts system calls short.
 pub fn watch_interruptions() -> impl Fn() -> bool {
@@ -132,6 +147,7 @@ pub fn add_echo(signal: c_int, set_action: SetAction) -> bool {
         // SAFETY: it was installed with `SA_SIGINFO`.
         unsafe { mem::transmute::<usize, Handler>(ECHOED_HANDLER.load(SeqCst))(signal, info, context) };
         INTERRUPTIONS.fetch_add(u32::from(raw_action(signal, None).sa_flags & libc::SA_RESTART == 0), SeqCst);
+        ECHOES.fetch_add(1, SeqCst);
         Doorbell::ring(ECHO.load(SeqCst));
     }
     let (theirs, ours) = (set_action(signal, None), echo as *const () as usize);

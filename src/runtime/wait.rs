@@ -4,7 +4,7 @@ use std::{cell::Cell, os::fd::RawFd};
 
 use super::{Coroutine, RT, Target, current_task, deadlock, errors, gate, sched, scheduler, signals, stall, switch};
 use crate::{
-    reactor::{Direction, Instant},
+    reactor::{Direction, Instant, signals::Seen},
     sched::{Label, QueueId, Source, TaskId, TicketId, WaitId},
     zend::{Object, Result, Value, engine, exception},
 };
@@ -225,15 +225,21 @@ impl Wait {
         Ok(())
     }
 
-    /// Fires with [`Self::SIGNAL`] when a signal handler has run, if this is the main script: without us, that is
-    /// whose sleep the signal would cut short. Event loops that run in a Fiber rely on the same.
-    pub fn on_signal(&self) {
-        if super::is_main() || engine::is_in_fiber() {
+    /// Without us, a signal would cut short the main script's sleep. Event loops that run in a Fiber rely on the same.
+    pub fn heeds_signals() -> bool {
+        super::is_main() || engine::is_in_fiber()
+    }
+
+    /// Fires with [`Self::SIGNAL`] when a signal handler has run, if [`Self::heeds_signals`]. A call that waits again
+    /// passes the same `seen`, so that a signal between two of its waits counts too.
+    pub fn on_signal(&self, seen: &mut Seen) {
+        if Self::heeds_signals() {
             self.on_queue(&switch::SIGNAL_WAITERS, Awaited::Hidden, Self::SIGNAL);
             let is_watched = |&(fd, is_old): &_| scheduler().driver.watch(fd, Direction::Read, is_old).is_ok();
             if let Some((fd, _)) = signals::next_echo().filter(is_watched) {
                 self.arm(Source::Descriptor(fd, Direction::Read), Awaited::Hidden, Self::SIGNAL);
             }
+            seen.catch_up().then(|| self.post(Self::SIGNAL));
         }
     }
 

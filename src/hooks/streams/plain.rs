@@ -212,7 +212,7 @@ unsafe extern "C" fn set_option(raw: *mut sys::php_stream, option: c_int, value:
 
 /// The kernel has no event for a file lock, and a blocked thread could not be cancelled.
 fn lock(stream: Stream, attempt: impl Fn() -> c_int) -> c_int {
-    let (mut backoff, is_cut_short) = (Backoff::new(), signals::watch_interruptions());
+    let (mut backoff, mut seen, is_cut_short) = (Backoff::new(), signals::Seen::now(), signals::watch_interruptions());
     loop {
         match (attempt(), errno()) {
             (-1, libc::EWOULDBLOCK) if !runtime::is_interrupted() => {}
@@ -221,7 +221,7 @@ fn lock(stream: Stream, attempt: impl Fn() -> c_int) -> c_int {
         let (transfer, mut is_signalled) = (Transfer::new(stream, -1, None), false);
         let waited = transfer.wait(|wait| {
             wait.until(Some(backoff.next_try()));
-            wait.on_signal();
+            wait.on_signal(&mut seen);
             wait.park().inspect(|&tag| is_signalled = tag == Wait::SIGNAL)
         });
         match waited {
